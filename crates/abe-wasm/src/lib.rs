@@ -1,0 +1,5 @@
+//! WebAssembly bindings, one module for each crate that they expose.
+
+mod abe;
+mod keys;
+mod policy;

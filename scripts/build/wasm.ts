@@ -1,0 +1,27 @@
+import { run } from "../run.ts";
+import type { Step } from "./step.ts";
+
+const TARGET = "wasm32-unknown-unknown";
+
+export const wasm: Step = {
+  name: "wasm",
+  inputs: [
+    "Cargo.{toml,lock}",
+    ".cargo/config.toml",
+    "crates/{tkn20,policy,keys,abe-wasm,wasm-glue}/{Cargo.toml,src/**/*.*}",
+    "scripts/build/wasm.ts",
+  ],
+  output: "build/wasm/geokey_bg.wasm",
+  build(): void {
+    const targetDir = process.env.CARGO_TARGET_DIR ?? "target";
+    run("cargo", ["build", "--quiet", "--package", "abe-wasm", "--profile", "wasm", "--target", TARGET]);
+    run("cargo", [
+      "run",
+      "--quiet",
+      "--package",
+      "wasm-glue",
+      `${targetDir}/${TARGET}/wasm/abe_wasm.wasm`,
+      "build/wasm",
+    ]);
+  },
+};
