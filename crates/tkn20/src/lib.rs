@@ -1,1 +1,5 @@
+//! Ciphertext-policy attribute-based encryption on BLS12-381.
 
+mod policy;
+
+pub use policy::{Attributes, Leaf, Policy};
