@@ -1,0 +1,24 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ErrorBody } from "../../schemas/errors.ts";
+
+const POLL_MS = 100;
+
+export interface ReadinessOptions {
+  signal?: AbortSignal;
+  /** Told why the colo is not ready, each time that it says so. */
+  onWaiting?(reason: string): void;
+}
+
+/** Starts a colo's follower and waits for it. Returns control's refusal, if that is final. */
+export async function awaitColo(
+  url: string,
+  { signal, onWaiting }: ReadinessOptions = {},
+): Promise<ErrorBody["error"] | undefined> {
+  for (;;) {
+    const response = await fetch(`${url}/readyz`, { signal });
+    const { error } = (await response.json()) as Partial<ErrorBody>;
+    if (error?.code !== "not_ready") return error;
+    onWaiting?.(error.message);
+    await sleep(POLL_MS, undefined, { signal });
+  }
+}

@@ -1,0 +1,141 @@
+// The Workers, storage and bindings that make up control and a colo.
+import { mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { embed, type Struct } from "./capnp.ts";
+import type { Site } from "./workerd.ts";
+
+/** Late enough that `nodejs_compat` is on by default. */
+const COMPATIBILITY_DATE = "2026-12-08";
+/** The name by which bundles import the WASM module. */
+export const WASM_MODULE = "geokey.wasm";
+
+/** This file is two folders deep in the package, both as source and when bundled. */
+export const packagePath = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+
+interface SiteOptions extends Pick<Site, "listener" | "tls"> {
+  folder: string;
+  /** Further text bindings. */
+  vars?: Record<string, string | undefined>;
+}
+
+export interface ControlOptions extends SiteOptions {
+  rootSecret: string;
+}
+
+export interface ColoOptions extends SiteOptions {
+  id: string;
+  api: string;
+  enrolmentToken: string;
+  secret: string;
+  /** The path of another edge bundle. */
+  bundle?: string;
+  /** Simulated round trips in milliseconds, by the origin called. */
+  delays?: Record<string, number>;
+}
+
+export function controlSite({ folder, rootSecret, vars, listener, tls }: ControlOptions): Site {
+  const secrets = { ROOT_SECRET: rootSecret };
+  const services = [
+    worker("control", builtBundle("control"), {
+      ...durableObject("Control", "database"),
+      bindings: [
+        { name: "CONTROL", durableObjectNamespace: "Control" },
+        { name: "AUTHORITY", service: { name: "authority", entrypoint: "Authority" } },
+        { name: "ASSETS", service: "console" },
+        ...textBindings(vars),
+      ],
+    }),
+    worker("authority", builtBundle("authority"), {
+      bindings: [{ name: "ROOT_SECRET", fromEnvironment: "ROOT_SECRET" }],
+      globalOutbound: "nowhere",
+    }),
+    { name: "nowhere", network: { allow: [] } },
+    storage("database", join(folder, "database")),
+    { name: "console", disk: { path: existing(packagePath("dist/console")) } },
+  ];
+  return { name: "control", services, secrets, listener, tls };
+}
+
+export function coloSite(colo: ColoOptions): Site {
+  const name = `colo-${colo.id}`;
+  const secrets = { [`${name}/token`]: colo.enrolmentToken, [`${name}/secret`]: colo.secret };
+  const services = [
+    worker(name, colo.bundle ?? builtBundle("edge"), {
+      ...durableObject("Follower", `${name}/database`),
+      globalOutbound: colo.delays && `${name}/link`,
+      bindings: [
+        { name: "RECORDS", kvNamespace: { name: `${name}/kv`, props: { json: '{"namespace": "records"}' } } },
+        { name: "FOLLOWER", durableObjectNamespace: "Follower" },
+        { name: "ENROLMENT_TOKEN", fromEnvironment: `${name}/token` },
+        { name: "COLO_SECRET", fromEnvironment: `${name}/secret` },
+        ...textBindings({
+          CONTROL_URL: colo.api,
+          OTLP_ENDPOINT: process.env.OTEL_EXPORTER_OTLP_ENDPOINT,
+          ...colo.vars,
+        }),
+      ],
+    }),
+    kv(name),
+    storage(`${name}/database`, join(colo.folder, "database")),
+    storage(`${name}/blobs`, join(colo.folder, "blobs")),
+    ...(colo.delays ? [link(name, colo.delays)] : []),
+  ];
+  return { name, services, secrets, listener: colo.listener, tls: colo.tls };
+}
+
+function builtBundle(name: string): string {
+  return packagePath(`dist/workers/${name}.js`);
+}
+
+function worker(name: string, bundle: string, settings: Struct): Struct {
+  const modules = [
+    { name: "index.js", esModule: embed(bundle) },
+    { name: WASM_MODULE, wasm: embed(packagePath("build/wasm/geokey_bg.wasm")) },
+  ];
+  return {
+    name,
+    worker: { modules, compatibilityDate: COMPATIBILITY_DATE, ...settings },
+  };
+}
+
+/** workerd's own durable KV. */
+function kv(colo: string): Struct {
+  return {
+    name: `${colo}/kv`,
+    worker: {
+      modules: [{ name: "kv.js", bundled: "/workerd/kv.js" }],
+      compatibilityDate: COMPATIBILITY_DATE,
+      ...durableObject("KVNamespace", `${colo}/database`),
+      bindings: [
+        { name: "SHARD", durableObjectNamespace: "KVNamespace" },
+        { name: "BLOBS", service: `${colo}/blobs` },
+      ],
+    },
+  };
+}
+
+function link(colo: string, delays: Record<string, number>): Struct {
+  return worker(`${colo}/link`, builtBundle("link"), { bindings: [{ name: "DELAYS", json: JSON.stringify(delays) }] });
+}
+
+/** `uniqueKey` names the folder and enters every object's id: changing it loses the data. */
+function durableObject(className: string, disk: string): Struct {
+  return {
+    durableObjectNamespaces: [{ className, uniqueKey: className, enableSql: true, preventEviction: true }],
+    durableObjectStorage: { localDisk: disk },
+  };
+}
+
+function storage(name: string, folder: string): Struct {
+  return { name, disk: { path: existing(folder), writable: true } };
+}
+
+function existing(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return resolve(folder);
+}
+
+function textBindings(vars: Record<string, string | undefined> = {}): Struct[] {
+  return Object.entries(vars).flatMap(([name, text]) => (text ? { name, text } : []));
+}

@@ -1,0 +1,133 @@
+// The one way in which geokey runs workerd: for `dev`, `control serve`, `colo serve` and tests.
+import type { ChildProcess } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { configText, embed, type Struct } from "./capnp.ts";
+import { endChild, hasEnded, spawnTied } from "./child.ts";
+import type { Listener } from "./listener.ts";
+
+const CONTROL_FD = 3;
+const DRAIN_MS = 5000;
+
+/** Paths of PEM files. */
+export interface TlsFiles {
+  certificate: string;
+  key: string;
+}
+
+/** Workers and what they need. The one named `name` answers on the listener. */
+export interface Site {
+  name: string;
+  services: Struct[];
+  /** Passed in the environment, for `fromEnvironment` bindings: never in arguments or the configuration file. */
+  secrets: Record<string, string>;
+  listener: Listener;
+  tls?: TlsFiles;
+}
+
+export interface WorkerdOptions {
+  log(line: string): void;
+  /** Called if the process ends without having been asked to. */
+  onCrash?(error: Error): void;
+  /** A PEM file of authorities to trust besides the system's. */
+  caFile?: string;
+}
+
+export class Workerd {
+  readonly #sites: Site[];
+  readonly #options: WorkerdOptions;
+  #child?: ChildProcess;
+  #serving = false;
+
+  constructor(sites: Site[], options: WorkerdOptions) {
+    this.#sites = sites;
+    this.#options = options;
+  }
+
+  get pid(): number | undefined {
+    return this.#child && !hasEnded(this.#child) ? this.#child.pid : undefined;
+  }
+
+  /** Resolves once every site accepts requests. It may be called again after `stop` or `kill`. */
+  async start(): Promise<void> {
+    const sockets = await Promise.all(this.#sites.map((site) => site.listener.descriptor()));
+    const folder = mkdtempSync(join(tmpdir(), "geokey-"));
+    try {
+      const config = join(folder, "config.capnp");
+      writeFileSync(config, configText(this.#config()));
+      const socketArgs = this.#sites.map((site, index) => `--socket-fd=${site.name}=${CONTROL_FD + 1 + index}`);
+      const child = spawnTied(
+        createRequire(import.meta.url)("workerd").default,
+        ["serve", config, "--experimental", "--import-path=/", `--control-fd=${CONTROL_FD}`, ...socketArgs],
+        {
+          stdio: ["ignore", "pipe", "pipe", "pipe", ...sockets],
+          // Nothing is inherited: workerd acts on variables such as OTEL_*, and the user's tokens are not its business.
+          env: Object.assign({}, ...this.#sites.map((site) => site.secrets)),
+        },
+      );
+      this.#child = child;
+      for (const site of this.#sites) site.listener.release();
+      await this.#watch(child);
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  }
+
+  /** Lets requests in flight finish. */
+  async stop(graceMs = DRAIN_MS): Promise<void> {
+    this.#serving = false;
+    if (this.#child) await endChild(this.#child, graceMs);
+  }
+
+  kill(): Promise<void> {
+    return this.stop(0);
+  }
+
+  #config(): Struct {
+    const { caFile } = this.#options;
+    const tlsOptions = { trustBrowserCas: true, trustedCertificates: caFile ? [embed(caFile)] : [] };
+    return {
+      services: [
+        ...this.#sites.flatMap((site) => site.services),
+        // Colos may be on a private network. The only addresses fetched are those that an admin has set.
+        { name: "internet", network: { allow: ["public", "private"], tlsOptions } },
+      ],
+      sockets: this.#sites.map(({ name, tls }) => ({ name, service: name, ...protocolOf(tls) })),
+    };
+  }
+
+  #watch(child: ChildProcess): Promise<void> {
+    const lines = (fd: number): ReturnType<typeof createInterface> => createInterface(child.stdio[fd] as Readable);
+    let lastComplaint = "";
+    let listening = 0;
+    lines(1).on("line", this.#options.log);
+    lines(2).on("line", (line) => {
+      lastComplaint = line || lastComplaint;
+      this.#options.log(line);
+    });
+    return new Promise((resolve, reject) => {
+      lines(CONTROL_FD).on("line", (line) => {
+        if (JSON.parse(line).event !== "listen" || ++listening < this.#sites.length) return;
+        this.#serving = true;
+        resolve();
+      });
+      child.once("error", reject);
+      child.once("close", (status, signal) => {
+        const error = new Error(`workerd ended with ${signal ?? `status ${status}`}. ${lastComplaint}`.trim());
+        if (this.#serving && this.#child === child) this.#options.onCrash?.(error);
+        reject(error);
+      });
+    });
+  }
+}
+
+function protocolOf(tls?: TlsFiles): Struct {
+  if (!tls) return { http: {} };
+  return {
+    https: { tlsOptions: { keypair: { privateKey: embed(tls.key), certificateChain: embed(tls.certificate) } } },
+  };
+}
