@@ -1,0 +1,172 @@
+import type { Vocabulary } from "../../core/policy.ts";
+import { type RankedPeer, timePeers } from "../../core/ranking.ts";
+import type { ColoEstimate, Estimate, Latency, PlaceEstimate, Redundancy, Traffic } from "../../schemas/estimate.ts";
+import type { RoundTrip } from "../../schemas/fleet.ts";
+import { type Origin, origins } from "./demand.ts";
+import { roundMs, sum, summarise } from "./statistics.ts";
+import { type FleetColo, Judge } from "./verdict.ts";
+
+export interface FleetInput {
+  colos: FleetColo[];
+  roundTrips?: RoundTrip[];
+  /** In place of population. */
+  traffic?: Traffic;
+  minHolders?: number;
+}
+
+/** A colo in service. */
+interface Node extends FleetColo {
+  index: number;
+}
+
+/** Which colos are up, and which of them can open the key, by index. */
+interface Scenario {
+  up: boolean[];
+  holds: boolean[];
+  /** The holders, and under "everywhere" the relays too. */
+  opens: boolean[];
+}
+
+const TARGETS = 3;
+
+/** Does once all that depends on the fleet alone, so that each estimate is quick enough for a keystroke. */
+export class Estimator {
+  readonly vocabulary: Vocabulary;
+  readonly #judge: Judge;
+  readonly #input: FleetInput;
+  readonly #nodes: Node[];
+  readonly #peers: RankedPeer<Node>[][];
+  readonly #origins: Origin[];
+  readonly #shares: number[];
+  readonly #regions: [string, number[]][];
+  readonly #countries: [string, number[]][];
+
+  constructor(input: FleetInput) {
+    this.#input = input;
+    this.#judge = new Judge(input.colos);
+    this.vocabulary = this.#judge.vocabulary;
+    this.#nodes = this.#judge.serving.map((colo, index) => ({ ...colo, index }));
+    const measured = measuredByColo(input.roundTrips ?? []);
+    this.#peers = this.#nodes.map((node) => timePeers(node, this.#nodes, measured.get(node.id)));
+    this.#origins = origins(this.#nodes, input.traffic);
+    this.#shares = this.#nodes.map(({ index }) =>
+      sum(this.#origins.filter((origin) => origin.entries[0] === index).map((origin) => origin.share)),
+    );
+    this.#regions = groupIndexes(this.#origins.map((origin) => origin.regions));
+    this.#countries = groupIndexes(this.#origins.map((origin) => [origin.country]));
+  }
+
+  /** A `null` policy means everywhere. Throws PolicyError if the text is not a valid policy. */
+  estimate(policy: string | null): Estimate {
+    const verdict = this.#judge.verdict(policy, this.#input.minHolders);
+    const holders = new Set(verdict.holders);
+    const holds = this.#nodes.map((node) => holders.has(node.id));
+    const scenario = { up: holds.map(() => true), holds, opens: holds.map((held) => held || policy === null) };
+    const colos = this.#nodes.map((node) => this.#route(node, scenario));
+    const added = this.#addedMs(scenario);
+    const sources = new Set(colos.flatMap((colo) => colo.source ?? []));
+    return {
+      ...verdict,
+      colos,
+      weights: this.#input.traffic ? "traffic" : "population",
+      source: sources.size > 1 ? "mixed" : ([...sources][0] ?? null),
+      latency: this.#overall(added),
+      regions: this.#regions.map(([code, members]) => this.#place(code, members, added)),
+      countries: this.#countries.map(([code, members]) => this.#place(code, members, added)),
+      redundancy: this.#redundancy(colos, scenario),
+    };
+  }
+
+  #route({ id, index }: Node, scenario: Scenario): ColoEstimate {
+    const targets = this.#targets(index, scenario, TARGETS).map(({ peer, rttMs, source }) => ({
+      id: peer.id,
+      rtt_ms: roundMs(rttMs),
+      source,
+    }));
+    const first = scenario.opens[index] ? { id, rtt_ms: 0, source: null } : targets[0];
+    return {
+      id,
+      holder: scenario.holds[index] === true,
+      nearest: first?.id ?? null,
+      rtt_ms: first?.rtt_ms ?? null,
+      source: first?.source ?? null,
+      targets,
+      share: this.#shares[index] ?? 0,
+    };
+  }
+
+  #targets(from: number, { up, holds }: Scenario, most: number): RankedPeer<Node>[] {
+    const found: RankedPeer<Node>[] = [];
+    for (const ranked of this.#peers[from] ?? []) {
+      if (holds[ranked.peer.index] && up[ranked.peer.index] && found.push(ranked) === most) break;
+    }
+    return found;
+  }
+
+  /** For each origin, the round trip from the colo where it enters to the one that signs. */
+  #addedMs(scenario: Scenario): number[] {
+    const byColo = scenario.opens.map((opens, index) => (opens ? 0 : this.#targets(index, scenario, 1)[0]?.rttMs));
+    return this.#origins.map(
+      ({ entries }) => byColo[entries.find((index) => scenario.up[index] === true) ?? -1] ?? Infinity,
+    );
+  }
+
+  #overall(added: number[]): Latency | null {
+    return summarise(this.#origins.map((origin, index) => ({ ms: added[index] as number, weight: origin.share })));
+  }
+
+  #place(code: string, members: number[], added: number[]): PlaceEstimate {
+    const inside = members.map((index) => ({ origin: this.#origins[index] as Origin, ms: added[index] as number }));
+    const share = sum(inside.map(({ origin }) => origin.share));
+    const samples = inside.map(({ origin, ms }) => ({ ms, weight: share > 0 ? origin.share : origin.population }));
+    return { code, share, latency: summarise(samples) };
+  }
+
+  #redundancy(colos: ColoEstimate[], scenario: Scenario): Redundancy {
+    const holders = this.#nodes.filter((node) => scenario.holds[node.index]);
+    const forwarding = colos.filter((colo) => colo.source !== null);
+    const forwarded = sum(forwarding.map((colo) => colo.share));
+    const loads = new Map<string | null, number>();
+    for (const { nearest, share } of forwarded > 0 ? forwarding : colos) {
+      loads.set(nearest, (loads.get(nearest) ?? 0) + share);
+    }
+    const load = (node: Node): number => loads.get(node.id) ?? 0;
+    const [busiest] = holders.toSorted((a, b) => load(b) - load(a));
+    const without = (lost: (node: Node) => boolean): Latency | null =>
+      this.#overall(this.#addedMs({ ...scenario, up: this.#nodes.map((node) => !lost(node)) }));
+    return {
+      holders: holders.length,
+      cities: new Set(holders.map((node) => `${node.country} ${node.city.toLowerCase()}`)).size,
+      countries: new Set(holders.map((node) => node.country)).size,
+      forwarded_share: forwarded,
+      busiest: busiest
+        ? {
+            id: busiest.id,
+            country: busiest.country,
+            share: forwarded > 0 ? load(busiest) / forwarded : 0,
+            without_colo: without((node) => node === busiest),
+            without_country: without((node) => node.country === busiest.country),
+          }
+        : null,
+    };
+  }
+}
+
+/** A round trip measured from one end serves for both, unless the other end has measured its own. */
+function measuredByColo(roundTrips: RoundTrip[]): Map<string, Map<string, number>> {
+  const measured = new Map<string, Map<string, number>>();
+  const reversed = roundTrips.map((trip) => ({ ...trip, from: trip.to, to: trip.from }));
+  for (const { from, to, rtt_ms } of [...reversed, ...roundTrips]) {
+    measured.set(from, (measured.get(from) ?? new Map()).set(to, rtt_ms));
+  }
+  return measured;
+}
+
+/** For each key in alphabetical order, the indexes of the lists that contain it. */
+function groupIndexes(keysByIndex: string[][]): [string, number[]][] {
+  const groups = new Map<string, number[]>();
+  for (const [index, keys] of keysByIndex.entries()) {
+    for (const key of keys) groups.set(key, [...(groups.get(key) ?? []), index]);
+  }
+  return [...groups].sort(([a], [b]) => (a < b ? -1 : 1));
+}
