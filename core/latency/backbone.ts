@@ -24,7 +24,8 @@ export const ZONES: Record<string, Zone> = {
       Moscow: [55.8, 37.6],
     },
   },
-  siberia: { hubs: { Novosibirsk: [55, 82.9], Khabarovsk: [48.5, 135.1] }, detour: 1.1 },
+  siberia: { hubs: { Novosibirsk: [55, 82.9], Khabarovsk: [48.5, 135.1] } },
+  mongolia: { hubs: { Ulaanbaatar: [47.9, 106.9] }, countries: ["MN"], detour: 1.4 },
   centralAsia: { hubs: { Astana: [51.2, 71.4] }, countries: ["KG", "KZ", "TJ", "TM", "UZ"], detour: 1.4 },
   caucasus: { hubs: { Tbilisi: [41.7, 44.8] }, countries: ["AM", "AZ", "GE", "IR"], detour: 1.4 },
   levant: { hubs: { TelAviv: [32.1, 34.8] }, countries: ["CY", "IL", "JO", "LB", "PS", "SY"], detour: 1.4 },
@@ -39,10 +40,11 @@ export const ZONES: Record<string, Zone> = {
   southAsia: { hubs: { Mumbai: [19.1, 72.9], Chennai: [13.1, 80.3], Kolkata: [22.6, 88.4] }, detour: 1.2 },
   southEastAsia: { hubs: { Singapore: [1.3, 103.8], Bangkok: [13.8, 100.5], Jakarta: [-6.2, 106.8] }, detour: 1.2 },
   eastAsia: { hubs: { HongKong: [22.3, 114.2], Busan: [35.2, 129.1], Tokyo: [35.7, 139.7] }, detour: 1.2 },
-  china: { hubs: { Shanghai: [31.2, 121.5], Guangzhou: [23.1, 113.3] }, countries: ["CN"], detour: 1.4 },
+  china: { hubs: { Shanghai: [31.2, 121.5], Guangzhou: [23.1, 113.3] }, countries: ["CN"], detour: 1.25 },
   australasia: { hubs: { Perth: [-32, 115.9], Sydney: [-33.9, 151.2], Auckland: [-36.8, 174.8] } },
   guam: { hubs: { Guam: [13.5, 144.8] }, countries: ["FM", "GU", "MH", "MP", "PW"] },
   hawaii: { hubs: { Honolulu: [21.3, -157.9] } },
+  polynesia: { hubs: { Papeete: [-17.5, -149.6] }, countries: ["CK", "PF"] },
   northAmerica: {
     hubs: {
       Portland: [45.5, -122.7],
@@ -56,7 +58,7 @@ export const ZONES: Record<string, Zone> = {
   mexico: { hubs: { Queretaro: [20.6, -100.4] }, countries: ["MX"], detour: 1.3 },
   caribbean: { hubs: { SanJuan: [18.5, -66.1], Cartagena: [10.4, -75.5], Guatemala: [14.6, -90.5] }, detour: 1.7 },
   andes: { hubs: { Lima: [-12, -77] }, countries: ["BO", "EC", "PE"], detour: 1.5 },
-  southAmerica: { hubs: { Fortaleza: [-3.7, -38.5], SaoPaulo: [-23.6, -46.6], Santiago: [-33.4, -70.7] }, detour: 1.2 },
+  southAmerica: { hubs: { Fortaleza: [-3.7, -38.5], SaoPaulo: [-23.6, -46.6], Santiago: [-33.4, -70.7] }, detour: 1.1 },
 };
 
 /** Links between zones, each with its assumed length as a multiple of the great circle. */
@@ -77,7 +79,8 @@ export const LINKS: Record<string, number> = {
   "Moscow-Novosibirsk": 1.4,
   "Moscow-Astana": 1.6,
   "Novosibirsk-Astana": 2,
-  "Khabarovsk-Tokyo": 3,
+  "Khabarovsk-Tokyo": 8,
+  "Ulaanbaatar-HongKong": 1.9,
   "Cairo-Jeddah": 1.3,
   "Cairo-Djibouti": 1.2,
   "Djibouti-Fujairah": 1.3,
@@ -95,7 +98,7 @@ export const LINKS: Record<string, number> = {
   "Bangkok-HongKong": 2,
   "Singapore-Tokyo": 1.2,
   "Singapore-Perth": 1.2,
-  "HongKong-Guangzhou": 8,
+  "HongKong-Guangzhou": 5,
   "Tokyo-Shanghai": 2,
   "LosAngeles-Shanghai": 1.4,
   "Tokyo-Guam": 1.2,
@@ -107,6 +110,7 @@ export const LINKS: Record<string, number> = {
   "Auckland-LosAngeles": 1.15,
   "Sydney-Honolulu": 1.1,
   "Tokyo-Honolulu": 1.2,
+  "Papeete-Honolulu": 1.1,
   "Honolulu-LosAngeles": 1.1,
   "Dallas-Queretaro": 1.4,
   "Miami-SanJuan": 1.4,
