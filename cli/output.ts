@@ -11,13 +11,17 @@ export function printable(text: string): string {
 
 /** Prints `value` under `--json`, and otherwise the lines. */
 export function printResult(options: CommonOptions, value: unknown, lines: string | string[]): void {
-  const text = options.json ? JSON.stringify(value, null, 2) : [lines].flat().join("\n");
-  if (text !== "") process.stdout.write(`${printable(text)}\n`);
+  if (options.json) printJson(value);
+  else write(process.stdout, lines);
+}
+
+/** Indented for a person, and on one line for a program. */
+export function printJson(value: unknown): void {
+  write(process.stdout, JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
 }
 
 export function note(lines: string | string[]): void {
-  const text = [lines].flat().join("\n");
-  if (text !== "") process.stderr.write(`${printable(text)}\n`);
+  write(process.stderr, lines);
 }
 
 /** Aligned columns. A cell cannot start a new line, and so cannot pose as another row. */
@@ -37,4 +41,23 @@ export function table(rows: (string | number)[][]): string[] {
 
 export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** One line that names things, or none if there are none. */
+export function listing(heading: string, names: string[]): string[] {
+  return names.length > 0 ? [`${heading}: ${names.join(", ")}`] : [];
+}
+
+/** A policy on one line. */
+export function policyName(policy: string | null | undefined): string {
+  return policy ? policy.replace(/\s+/g, " ") : "everywhere";
+}
+
+export function unacknowledged(result: { unacknowledged: string[] }): string[] {
+  return listing("Not yet acknowledged by", result.unacknowledged);
+}
+
+function write(stream: NodeJS.WriteStream, lines: string | string[]): void {
+  const text = [lines].flat().join("\n");
+  if (text !== "") stream.write(`${printable(text)}\n`);
 }

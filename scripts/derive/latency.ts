@@ -35,9 +35,9 @@ const cities = findCities(measurements);
 const heldOut = Array.from({ length: FOLDS }, (_, fold) => {
   const left = cities.filter((_, index) => index % FOLDS === fold);
   const touched = new Set(measurements.filter(({ ends }) => ends.some((end) => left.some((city) => near(end, city)))));
-  return errors(fit(measurements.filter((measurement) => !touched.has(measurement))), [...touched]);
+  return errors(fitTo(measurements.filter((measurement) => !touched.has(measurement))), [...touched]);
 });
-const fitted = fit(measurements);
+const fitted = fitTo(measurements);
 console.log(`${measurements.length} pairs, ${cities.length} cities`);
 report("before fitting", errors(START, measurements));
 report("on the pairs in the fit", errors(fitted, measurements));
@@ -85,7 +85,7 @@ function findCities(all: Measurement[]): Located[] {
 }
 
 /** Coordinate descent: the model takes the quickest route, so it has no smooth gradient to follow. */
-function fit(training: Measurement[]): Coefficients {
+function fitTo(training: Measurement[]): Coefficients {
   const best = structuredClone(START);
   let lowest = loss(best, training);
   const tune = <Name extends string>(values: Partial<Record<Name, number>>, name: Name, step: number): void => {
