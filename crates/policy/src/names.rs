@@ -126,8 +126,8 @@ pub(crate) fn closest<'a>(typed: &str, candidates: &mut dyn Iterator<Item = &'a 
 fn word(text: &str, what: &str) -> Result<String, PolicyError> {
     let parts: Vec<&str> = text.split(is_space).filter(|part| !part.is_empty()).collect();
     let word: String = parts.join("-").chars().flat_map(char::to_lowercase).filter(|c| *c != DOT_ABOVE).collect();
-    let fault = if word.is_empty() {
-        "is empty".into()
+    let fault = if !word.contains(char::is_alphanumeric) {
+        "has no letter or digit".into()
     } else if word.len() > MAX_NAME_BYTES {
         format!("is longer than {MAX_NAME_BYTES} bytes")
     } else if !word.chars().all(is_word_char) {

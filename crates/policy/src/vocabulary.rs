@@ -36,22 +36,20 @@ pub fn canonicalise(text: &str) -> Result<Expr, PolicyError> {
 
 impl Vocabulary {
     pub fn new(sites: &[Site]) -> Result<Self, PolicyError> {
-        let mut vocabulary = Self::default();
+        let mut terms = Vec::new();
         for site in sites {
-            for term in site.own_terms().iter().chain([&Term::new(COLO, site.id())]) {
-                let list = if is_set_valued(&term.label) { &mut vocabulary.sets } else { &mut vocabulary.singles };
-                if !built_in_values(&term.label).contains(&term.value.as_str())
-                    && let Err(place) = list.binary_search(term)
-                {
-                    list.insert(place, term.clone());
-                }
-            }
-            if vocabulary.sets.len() > MAX_OWN_SETS {
-                let what = "regions and compliance standards of its own";
-                return Err(PolicyError::new(format!("An inventory can name at most {MAX_OWN_SETS} {what}")));
-            }
+            terms.push(Term::new(COLO, site.id()));
+            terms.extend_from_slice(site.own_terms());
         }
-        Ok(vocabulary)
+        terms.retain(|term| !built_in_values(&term.label).contains(&term.value.as_str()));
+        terms.sort_unstable();
+        terms.dedup();
+        let (sets, singles): (Vec<Term>, _) = terms.into_iter().partition(|term| is_set_valued(&term.label));
+        if sets.len() > MAX_OWN_SETS {
+            let what = "regions and compliance standards of its own";
+            return Err(PolicyError::new(format!("An inventory can name at most {MAX_OWN_SETS} {what}")));
+        }
+        Ok(Self { sets, singles })
     }
 
     /// Parses to the canonical form.
