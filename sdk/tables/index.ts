@@ -1,3 +1,3 @@
 export { readFleetFile } from "./fleet.ts";
-export { TableError } from "./table.ts";
+export { MAX_TABLE_BYTES, TableError } from "./table.ts";
 export { readTrafficFile } from "./traffic.ts";

@@ -21,13 +21,13 @@ export interface Table {
   rows: [Row, ...Row[]];
 }
 
-const MAX_CHARACTERS = 1_000_000;
+export const MAX_TABLE_BYTES = 1_000_000;
 const MAX_TITLE_ROWS = 50;
 const DELIMITERS = [",", ";", "\t", "|"];
 
 /** Finds the delimiter and the row with which the table starts, so that a title above it does no harm. */
 export function findTable(text: string, startsTable: (cells: string[]) => boolean): Table | undefined {
-  if (text.length > MAX_CHARACTERS) throw new TableError("The file is larger than 1 MB.");
+  if (text.length > MAX_TABLE_BYTES) throw new TableError("The file is larger than 1 MB.");
   if (text.includes("\0")) throw new TableError("The file is not UTF-8 text. Save it as CSV UTF-8.");
   const lines = text.replace(/\r\n?/g, "\n");
   for (const delimiter of DELIMITERS) {

@@ -39,9 +39,10 @@ function isHeader(cells: string[]): boolean {
   return cells.filter(Boolean).length > 1 && cells.some((cell) => COUNTRY_HEADINGS.includes(heading(cell)));
 }
 
-/** Any name will do, so that a first row with a wrong code is refused and not skipped as a title. */
-function isBareRow([name = "", weight = ""]: string[]): boolean {
-  return /^\p{L}[^\d;|\t]*$/u.test(name) && /^[-.,]?\d/.test(weight);
+/** A code or a number will do, so that a first row with one fault is refused and not skipped as a title. */
+function isBareRow([name = "", weight]: string[]): boolean {
+  if (weight === undefined) return false;
+  return /^\w\w$/.test(name) || (/^\p{L}[^\d;|]*$/u.test(name) && /^[-.,]?\d/.test(weight));
 }
 
 function findColumns(headings: string[], header: Row): [country: number, weight: number] {
