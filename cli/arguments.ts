@@ -1,11 +1,20 @@
 // Parsers for commander's options and arguments.
 import { InvalidArgumentError } from "commander";
+import { UsageError } from "./errors.ts";
 import type { Address } from "./launcher/listener.ts";
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+/** For an option of which the last alone must not silently win. */
+export function once(name: string, advice: string): (value: string, earlier?: string) => string {
+  return (value, earlier) => {
+    if (earlier !== undefined) throw new UsageError(`${name} is given twice; ${advice}`);
+    return value;
+  };
 }
 
 export function decimal(text: string): number {

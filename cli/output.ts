@@ -12,12 +12,16 @@ export function printable(text: string): string {
 /** Prints `value` under `--json`, and otherwise the lines. */
 export function printResult(options: CommonOptions, value: unknown, lines: string | string[]): void {
   if (options.json) printJson(value);
-  else write(process.stdout, lines);
+  else print(lines);
+}
+
+export function print(lines: string | string[]): void {
+  write(process.stdout, lines);
 }
 
 /** Indented for a person, and on one line for a program. */
 export function printJson(value: unknown): void {
-  write(process.stdout, JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
+  print(JSON.stringify(value, null, process.stdout.isTTY ? 2 : 0));
 }
 
 export function note(lines: string | string[]): void {

@@ -1,15 +1,13 @@
 // Control and a fleet of colos on loopback, for `geokey dev` and for tests.
 import { join } from "node:path";
 import * as z from "zod";
-import { base64 } from "../../core/encoding.ts";
-import { recoveryToken } from "../../core/enrolment.ts";
 import { ColoSpec } from "../../schemas/fleet.ts";
 import { ApiError, type Client, createClient, paged } from "../../sdk/client.ts";
 import { Listener, LOOPBACK } from "../launcher/listener.ts";
-import { awaitColo } from "../launcher/readiness.ts";
+import { awaitColo, checkControl } from "../launcher/readiness.ts";
 import { type ColoOptions, coloSite, controlSite } from "../launcher/sites.ts";
 import { Workerd, type WorkerdOptions } from "../launcher/workerd.ts";
-import { newSecret, Secret } from "../state/secrets.ts";
+import { newSecret, recoveryClient, Secret } from "../state/secrets.ts";
 import { readStored, writeStored } from "../state/stored.ts";
 
 const DEFAULT_PORT = 7400;
@@ -106,16 +104,17 @@ export class LocalFleet {
   /** Starts control, and makes whichever of the zone and its two tokens are missing. */
   async startControl(): Promise<void> {
     await this.control.start();
+    await checkControl(this.api);
     if (!(await this.#adminTokenWorks())) {
-      const recovery = createClient({ api: this.api, token: recoveryToken(base64.decode(this.rootSecret)) });
+      const recovery = recoveryClient(this.api, this.rootSecret);
       this.#saved.adminToken = (await recovery.recoverAdmin({ owner: "dev" })).token;
     }
     this.zoneId = (await this.admin.createZone({ name: "dev" })).id;
-    await this.renewSignToken();
+    await this.#ensureSignToken();
   }
 
   /** Replaces the sign token if it is gone, as it is after a revocation. */
-  async renewSignToken(): Promise<void> {
+  async #ensureSignToken(): Promise<void> {
     let present = false;
     for await (const { id } of paged((cursor) => this.admin.listTokens({ cursor, limit: 1000 }))) {
       present ||= id === this.#saved.sign?.id;

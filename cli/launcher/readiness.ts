@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorBody } from "../../schemas/errors.ts";
+import { parseJson } from "../state/stored.ts";
 
 const POLL_MS = 100;
 
@@ -7,6 +8,16 @@ export interface ReadinessOptions {
   signal?: AbortSignal;
   /** Told why the colo is not ready, each time that it says so. */
   onWaiting?(reason: string): void;
+}
+
+/** Has control open its database, which it refuses if that is newer or was made with another root secret. */
+export async function checkControl(url: string): Promise<void> {
+  const response = await fetch(`${url}/healthz`);
+  const text = await response.text();
+  if (response.ok) return;
+  throw new Error(
+    `control cannot start: ${(parseJson(text) as Partial<ErrorBody> | undefined)?.error?.message ?? text}`,
+  );
 }
 
 /** Starts a colo's follower and waits for it. Returns control's refusal, if that is final. */

@@ -13,7 +13,7 @@ export const WASM_MODULE = "geokey.wasm";
 /** This file is two folders deep in the package, both as source and when bundled. */
 export const packagePath = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-interface SiteOptions extends Pick<Site, "listener" | "tls"> {
+interface SiteOptions extends Pick<Site, "listener" | "tls" | "local"> {
   folder: string;
   /** Further text bindings. */
   vars?: Record<string, string | undefined>;
@@ -34,7 +34,7 @@ export interface ColoOptions extends SiteOptions {
   delays?: Record<string, number>;
 }
 
-export function controlSite({ folder, rootSecret, vars, listener, tls }: ControlOptions): Site {
+export function controlSite({ folder, rootSecret, vars, listener, tls, local }: ControlOptions): Site {
   const secrets = { ROOT_SECRET: rootSecret };
   const services = [
     worker("control", builtBundle("control"), {
@@ -54,7 +54,7 @@ export function controlSite({ folder, rootSecret, vars, listener, tls }: Control
     storage("database", join(folder, "database")),
     { name: "console", disk: { path: existing(packagePath("dist/console")) } },
   ];
-  return { name: "control", services, secrets, listener, tls };
+  return { name: "control", services, secrets, listener, tls, local };
 }
 
 export function coloSite(colo: ColoOptions): Site {
@@ -81,7 +81,7 @@ export function coloSite(colo: ColoOptions): Site {
     storage(`${name}/blobs`, join(colo.folder, "blobs")),
     ...(colo.delays ? [link(name, colo.delays)] : []),
   ];
-  return { name, services, secrets, listener: colo.listener, tls: colo.tls };
+  return { name, services, secrets, listener: colo.listener, tls: colo.tls, local: colo.local };
 }
 
 function builtBundle(name: string): string {

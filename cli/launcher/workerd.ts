@@ -27,6 +27,8 @@ export interface Site {
   secrets: Record<string, string>;
   listener: Listener;
   tls?: TlsFiles;
+  /** Plain HTTP on loopback, for the launcher itself, which the TLS certificate may not name. */
+  local?: Listener;
 }
 
 export interface WorkerdOptions {
@@ -39,12 +41,17 @@ export interface WorkerdOptions {
 
 export class Workerd {
   readonly #sites: Site[];
+  readonly #sockets: { service: string; listener: Listener; tls?: TlsFiles }[];
   readonly #options: WorkerdOptions;
   #child?: ChildProcess;
   #serving = false;
 
   constructor(sites: Site[], options: WorkerdOptions) {
     this.#sites = sites;
+    this.#sockets = sites.flatMap(({ name: service, listener, tls, local }) => [
+      { service, listener, tls },
+      ...(local ? [{ service, listener: local }] : []),
+    ]);
     this.#options = options;
   }
 
@@ -54,23 +61,23 @@ export class Workerd {
 
   /** Resolves once every site accepts requests. It may be called again after `stop` or `kill`. */
   async start(): Promise<void> {
-    const sockets = await Promise.all(this.#sites.map((site) => site.listener.descriptor()));
+    const descriptors = await Promise.all(this.#sockets.map(({ listener }) => listener.descriptor()));
     const folder = mkdtempSync(join(tmpdir(), "geokey-"));
     try {
       const config = join(folder, "config.capnp");
       writeFileSync(config, configText(this.#config()));
-      const socketArgs = this.#sites.map((site, index) => `--socket-fd=${site.name}=${CONTROL_FD + 1 + index}`);
+      const socketArgs = descriptors.map((_, index) => `--socket-fd=s${index}=${CONTROL_FD + 1 + index}`);
       const child = spawnTied(
         createRequire(import.meta.url)("workerd").default,
         ["serve", config, "--experimental", "--import-path=/", `--control-fd=${CONTROL_FD}`, ...socketArgs],
         {
-          stdio: ["ignore", "pipe", "pipe", "pipe", ...sockets],
+          stdio: ["ignore", "pipe", "pipe", "pipe", ...descriptors],
           // Nothing is inherited: workerd acts on variables such as OTEL_*, and the user's tokens are not its business.
           env: Object.assign({}, ...this.#sites.map((site) => site.secrets)),
         },
       );
       this.#child = child;
-      for (const site of this.#sites) site.listener.release();
+      for (const { listener } of this.#sockets) listener.release();
       await this.#watch(child);
     } finally {
       rmSync(folder, { recursive: true });
@@ -96,7 +103,7 @@ export class Workerd {
         // Colos may be on a private network. The only addresses fetched are those that an admin has set.
         { name: "internet", network: { allow: ["public", "private"], tlsOptions } },
       ],
-      sockets: this.#sites.map(({ name, tls }) => ({ name, service: name, ...protocolOf(tls) })),
+      sockets: this.#sockets.map(({ service, tls }, index) => ({ name: `s${index}`, service, ...protocolOf(tls) })),
     };
   }
 
@@ -111,7 +118,7 @@ export class Workerd {
     });
     return new Promise((resolve, reject) => {
       lines(CONTROL_FD).on("line", (line) => {
-        if (JSON.parse(line).event !== "listen" || ++listening < this.#sites.length) return;
+        if (JSON.parse(line).event !== "listen" || ++listening < this.#sockets.length) return;
         this.#serving = true;
         resolve();
       });

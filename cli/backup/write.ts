@@ -1,0 +1,48 @@
+import { randomUUID } from "node:crypto";
+import { rm, writeFile } from "node:fs/promises";
+import { Readable } from "node:stream";
+import { Encrypter } from "age-encryption";
+import { type Client, paged } from "../../sdk/client.ts";
+import { UsageError } from "../errors.ts";
+import { commitFile, storedText } from "../state/stored.ts";
+import type { BackupHeader } from "./format.ts";
+
+/** The file appears only once it is whole, so a failed run leaves an earlier backup in place. */
+export async function writeBackup(client: Client, recipient: string, path: string): Promise<BackupHeader> {
+  const encrypter = encrypterFor(recipient);
+  const { id, version, rows, root_secret } = await client.startBackup({ recipient });
+  const created_at = new Date().toISOString();
+  const header: BackupHeader = { format: "geokey backup", created_at, database_version: version, rows, root_secret };
+
+  async function* lines(): AsyncGenerator<Buffer> {
+    yield Buffer.from(storedText(header));
+    let written = 0;
+    for await (const row of paged((cursor) => client.readBackup({ id, cursor, limit: 1000 }))) {
+      written++;
+      yield Buffer.from(`${JSON.stringify(row)}\n`);
+    }
+    if (written !== rows)
+      throw new Error(`control sent ${written} of the snapshot's ${rows} rows; take the backup again`);
+  }
+
+  const draft = `${path}.${randomUUID()}.partial`;
+  try {
+    const encrypted = await encrypter.encrypt(Readable.toWeb(Readable.from(lines())) as ReadableStream<Uint8Array>);
+    await writeFile(draft, encrypted as unknown as AsyncIterable<Uint8Array>, { mode: 0o600, flag: "wx" });
+    commitFile(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+  return header;
+}
+
+function encrypterFor(recipient: string): Encrypter {
+  const encrypter = new Encrypter();
+  try {
+    encrypter.addRecipient(recipient);
+  } catch {
+    // The library's message may quote the text, which may be the private key.
+    throw new UsageError("--recipient must be an age public key, which starts with age1; `age-keygen` makes one");
+  }
+  return encrypter;
+}
