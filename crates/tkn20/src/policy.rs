@@ -52,6 +52,17 @@ impl fmt::Display for Policy {
 
 impl fmt::Display for Leaf {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}: {}", if self.positive { "" } else { "not " }, self.label, self.value)
+        write!(f, "{}{}: {}", if self.positive { "" } else { "not " }, Name(&self.label), Name(&self.value))
+    }
+}
+
+/// A forged ciphertext can hold any text, such as the value `EU and not country: FR`. Quotes keep that from being
+/// read as part of the policy.
+struct Name<'a>(&'a str);
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_word = !self.0.is_empty() && self.0.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        if is_word { f.write_str(self.0) } else { write!(f, "\"{}\"", self.0.escape_default()) }
     }
 }

@@ -1,0 +1,257 @@
+//! The key that a holder of attributes gets, and decryption.
+
+use std::array::from_fn;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use ark_ff::{AdditiveGroup, Field};
+use zeroize::{Zeroize, Zeroizing};
+
+use crate::ciphertext::{self, Ciphertext, Header, id_scalar};
+use crate::curve::{
+    Fr, G1, G1Affine, G2Affine, Group, Gt, Lines, Multiples, NOT_IN_GROUP, OnCurve, Scalar, pairing_product,
+    sum_of_multiples,
+};
+use crate::formula::Input;
+use crate::wire::{Element, MAX_FIELD_BYTES, Reader, Writer, matrix_bytes};
+use crate::{Attributes, Error, MAX_ATTRIBUTES, WILDCARD_LABEL};
+
+/// Opens the ciphertexts whose policies its attributes satisfy. The attributes are not secret; the points are.
+pub struct AttributeKey {
+    k1: Box<Zeroizing<[OnCurve<G2Affine>; 3]>>,
+    k1_lines: OnceLock<Option<Vec<Lines>>>,
+    k2: Part,
+    /// Each label's value `y` and its `k3`. The wildcard label is here too, with zero and `K0`.
+    attributes: BTreeMap<String, (Fr, Part)>,
+    /// The wildcard's `K1`.
+    wildcard: Part,
+}
+
+/// Four secret points. A policy uses few of a key's labels, so each part has its subgroup checked on first use.
+struct Part {
+    points: Box<Zeroizing<[OnCurve<G1Affine>; 4]>>,
+    checked: OnceLock<Option<Box<Zeroizing<[G1Affine; 4]>>>>,
+    tables: OnceLock<Vec<Multiples<G1>>>,
+}
+
+const WHAT: &str = "attribute key";
+const OUTSIDE_GROUP: Error = Error::Malformed { what: WHAT, why: NOT_IN_GROUP };
+const CIPHERTEXT_OUTSIDE_GROUP: Error = Error::Malformed { what: ciphertext::WHAT, why: NOT_IN_GROUP };
+
+impl AttributeKey {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        const MISMATCH: &str = "its points do not match its attributes";
+        Reader::parse(WHAT, bytes, |reader| {
+            let values = reader.nested(read_values)?;
+            let k1 = Box::new(Zeroizing::new(reader.vector()?));
+            let k2 = Part::new(reader.vector()?);
+            let read_part = |reader: &mut Reader, label: &str| {
+                let found = reader.text()?;
+                reader.require(found == label, MISMATCH)?;
+                reader.vector().map(Part::new)
+            };
+            reader.expect_count(values.len(), MISMATCH)?;
+            let mut attributes = BTreeMap::new();
+            for (label, y) in values {
+                attributes.insert(label.to_owned(), (y, read_part(reader, label)?));
+            }
+            reader.expect_count(1, MISMATCH)?;
+            let wildcard = read_part(reader, WILDCARD_LABEL)?;
+            Ok(Self { k1, k1_lines: OnceLock::new(), k2, attributes, wildcard })
+        })
+    }
+
+    pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
+        // Sized so that it never moves, which would leave a copy behind.
+        let labels = values_len(self.attributes.keys().map(String::as_str));
+        let points = matrix_bytes::<G2Affine>(3) + (self.attributes.len() + 2) * matrix_bytes::<G1Affine>(4);
+        let mut out = Zeroizing::new(Vec::with_capacity(2 * labels + points + 64));
+        out.nested(|out| {
+            out.count(self.attributes.len());
+            for (label, (y, _)) in &self.attributes {
+                out.field(label.as_bytes());
+                out.push((label == WILDCARD_LABEL).into());
+                y.encode(out);
+            }
+        });
+        out.vector(&**self.k1);
+        out.vector(&**self.k2.points);
+        out.count(self.attributes.len());
+        for (label, (_, k3)) in &self.attributes {
+            out.field(label.as_bytes());
+            out.vector(&**k3.points);
+        }
+        out.count(1);
+        out.field(WILDCARD_LABEL.as_bytes());
+        out.vector(&**self.wildcard.points);
+        out
+    }
+
+    pub fn decrypt(&self, ciphertext: &[u8]) -> Result<Zeroizing<Vec<u8>>, Error> {
+        let ciphertext = Ciphertext::parse(ciphertext)?;
+        let formula = &ciphertext.header.formula;
+        let mut leaves = formula.cheapest_leaves(|input| self.cost(input)).ok_or(Error::NotSatisfied)?;
+        leaves.push(formula.inputs.len());
+        ciphertext.open(&*self.decapsulate(&ciphertext.header, id_scalar(&ciphertext.id), &leaves)?)
+    }
+
+    pub(crate) fn new<'a>(
+        k1: [G2Affine; 3],
+        k2: &[G1Affine; 4],
+        [k0, wildcard]: [&'a [G1Affine; 4]; 2],
+        attributes: impl Iterator<Item = ((&'a str, Fr), &'a [G1Affine; 4])>,
+    ) -> Self {
+        let part = |points: &[G1Affine; 4]| Part::new(points.map(OnCurve::from));
+        let mut key = Self {
+            k1: Box::new(Zeroizing::new(k1.map(OnCurve::from))),
+            k1_lines: OnceLock::new(),
+            k2: part(k2),
+            attributes: BTreeMap::new(),
+            wildcard: part(wildcard),
+        };
+        for ((label, y), k3) in attributes.chain([((WILDCARD_LABEL, Fr::ZERO), k0)]) {
+            key.attributes.insert(label.to_owned(), (y, part(k3)));
+        }
+        key
+    }
+
+    /// The rough work of using a leaf, in subgroup checks, or `None` if it does not hold. Slot 0 is always in use.
+    fn cost(&self, Input { leaf, x, slot }: &Input) -> Option<usize> {
+        let (y, _) = self.attributes.get(&leaf.label)?;
+        ((x == y) == leaf.positive).then_some(if leaf.positive { 3 } else { 14 } + if *slot == 0 { 0 } else { 16 })
+    }
+
+    /// `Z = <k2, c1> * product over slots j of <sum of Q in slot j, c2[j]> / <sum of all P, k1>`, over `leaves`.
+    /// That is the header's secret only if they satisfy its formula and include the wildcard leaf, which is last.
+    pub(crate) fn decapsulate(&self, header: &Header, id: Fr, leaves: &[usize]) -> Result<Zeroizing<Gt>, Error> {
+        let mut negative = Vec::new();
+        let mut p = Sum::<3>::default();
+        let mut q: BTreeMap<usize, Sum<4>> = BTreeMap::new();
+        for &index in leaves {
+            let input = header.formula.inputs.get(index);
+            let label = input.map_or(WILDCARD_LABEL, |input| &input.leaf.label);
+            let (y, k3) = self.attributes.get(label).ok_or(Error::NotSatisfied)?;
+            let q = q.entry(input.map_or(0, |input| input.slot)).or_default();
+            let c3 = in_group(&header.c3[index].decode()?).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
+            match (input, &header.c3neg[index]) {
+                (None, _) => {
+                    p.add(&c3);
+                    q.add_multiple(k3.tables()?, id);
+                    q.add(self.wildcard.checked()?);
+                }
+                (Some(_), None) => {
+                    p.add(&c3);
+                    q.add(k3.checked()?);
+                }
+                (Some(input), Some(c3neg)) => {
+                    let c3neg = in_group(&c3neg.decode()?).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
+                    let scale = (input.x - y).inverse().ok_or(Error::NotSatisfied)?;
+                    let points: Vec<G1> = c3.into_iter().chain(c3neg).map(G1::from).collect();
+                    negative.push((Multiples::windows(&points), scale * y, scale));
+                    q.add_multiple(k3.tables()?, scale);
+                }
+            }
+        }
+        for (tables, c3_scale, c3neg_scale) in &negative {
+            p.add_multiple(&tables[..3], *c3_scale);
+            p.add_multiple(&tables[3..], *c3neg_scale);
+        }
+
+        let mut sums = Zeroizing::new(Vec::with_capacity(7 + 4 * q.len()));
+        sums.extend(p.total().map(|point| -point));
+        sums.extend(self.k2.checked()?.map(G1::from));
+        let mut c = Vec::from(header.c1.decode()?);
+        for (slot, q) in &q {
+            sums.extend(q.total());
+            c.extend(header.c2[*slot].decode()?);
+        }
+        let sums = G1::to_affine(&sums);
+        let k1 = self.k1_lines.get_or_init(|| self.k1.iter().map(Lines::new).collect());
+        let prepared: Vec<_> = sums.iter().zip(k1.as_ref().ok_or(OUTSIDE_GROUP)?).collect();
+        let fresh: Vec<_> = sums[3..].iter().zip(&c).collect();
+        pairing_product(&prepared, &fresh).ok_or(CIPHERTEXT_OUTSIDE_GROUP)
+    }
+}
+
+/// Refuses attributes that a key cannot hold.
+pub fn check_attributes(attributes: &Attributes) -> Result<(), Error> {
+    Error::check_limit(attributes.len(), MAX_ATTRIBUTES, "labels in a key")?;
+    if attributes.contains_key(WILDCARD_LABEL) {
+        return Err(Error::Malformed { what: "attributes", why: "they name the scheme's reserved label" });
+    }
+    let length = values_len(attributes.keys().map(String::as_str).chain([WILDCARD_LABEL]));
+    Error::check_limit(length, MAX_FIELD_BYTES, "bytes in a key's encoded attributes")
+}
+
+fn values_len<'a>(labels: impl Iterator<Item = &'a str>) -> usize {
+    2 + labels.map(|label| 3 + label.len() + Fr::BYTES).sum::<usize>()
+}
+
+fn read_values<'a>(reader: &mut Reader<'a>) -> Result<Vec<(&'a str, Fr)>, Error> {
+    let mut values: Vec<(&str, Fr)> = Vec::new();
+    for _ in 0..reader.count()? {
+        Error::check_limit(values.len(), MAX_ATTRIBUTES, "labels in a key")?;
+        let (label, is_wildcard, y) = (reader.text()?, reader.flag()?, reader.element()?);
+        reader.require(values.last().is_none_or(|(last, _)| *last < label), "its labels are out of order")?;
+        let is_sound = is_wildcard == (label == WILDCARD_LABEL) && (!is_wildcard || y == Fr::ZERO);
+        reader.require(is_sound, "its wildcard attribute is wrong")?;
+        values.push((label, y));
+    }
+    reader.require(values.iter().any(|(label, _)| *label == WILDCARD_LABEL), "it has no wildcard attribute")?;
+    Ok(values)
+}
+
+fn in_group<const N: usize>(points: &[OnCurve<G1Affine>; N]) -> Option<[G1Affine; N]> {
+    let mut checked = [G1Affine::identity(); N];
+    for (checked, point) in checked.iter_mut().zip(points) {
+        *checked = point.in_group()?;
+    }
+    Some(checked)
+}
+
+impl Part {
+    fn new(points: [OnCurve<G1Affine>; 4]) -> Self {
+        Self { points: Box::new(Zeroizing::new(points)), checked: OnceLock::new(), tables: OnceLock::new() }
+    }
+
+    fn checked(&self) -> Result<&[G1Affine; 4], Error> {
+        let checked = self.checked.get_or_init(|| in_group(&self.points).map(|points| Box::new(points.into())));
+        checked.as_deref().map(|points| &**points).ok_or(OUTSIDE_GROUP)
+    }
+
+    fn tables(&self) -> Result<&[Multiples<G1>], Error> {
+        let points = self.checked()?;
+        Ok(self.tables.get_or_init(|| Multiples::combs(&*Zeroizing::new(points.map(G1::from)))))
+    }
+}
+
+/// A sum of vectors of points. Its multiples are gathered first, so that they share their doublings.
+#[derive(Default)]
+struct Sum<'a, const N: usize> {
+    plain: Vec<G1>,
+    multiples: Vec<(&'a [Multiples<G1>], Scalar)>,
+}
+
+impl<'a, const N: usize> Sum<'a, N> {
+    fn add(&mut self, points: &[G1Affine; N]) {
+        self.plain.resize(N, G1::ZERO);
+        self.plain.iter_mut().zip(points).for_each(|(sum, point)| sum.add_affine(point));
+    }
+
+    fn add_multiple(&mut self, points: &'a [Multiples<G1>], factor: Fr) {
+        self.multiples.push((points, Scalar::new(factor)));
+    }
+
+    fn total(&self) -> [G1; N] {
+        from_fn(|i| {
+            let terms: Vec<_> = self.multiples.iter().map(|(points, factor)| (&points[i], factor)).collect();
+            sum_of_multiples(&terms) + self.plain.get(i).unwrap_or(&G1::ZERO)
+        })
+    }
+}
+
+impl<const N: usize> Drop for Sum<'_, N> {
+    fn drop(&mut self) {
+        self.plain.zeroize();
+    }
+}

@@ -1,0 +1,124 @@
+//! Sums of scalar multiples, with the same steps and the same memory accesses for every scalar.
+//!
+//! A scalar is split as `low + high z^2` (GLV), and each half is written as 130 digits that are all +1 or -1 (Hamburg,
+//! "Fast and compact elliptic-curve cryptography", 2012). Five digits at a time pick from a table, which is read whole.
+
+use std::array::from_fn;
+use std::hint::black_box;
+
+use ark_ff::{MontFp, PrimeField};
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+use super::Fr;
+use super::group::{Group, Select};
+
+const TEETH: usize = 5;
+const STEPS: usize = 26;
+/// The top digit's sign is applied after the look-up, which halves the table.
+const ENTRIES: usize = 1 << (TEETH - 1);
+const Z_SQUARED: u128 = 0xd201_0000_0001_0000 * 0xd201_0000_0001_0000;
+
+/// The signed sums of five multiples of one element, each `2^spacing` times the last.
+pub struct Multiples<G: Group> {
+    entries: Zeroizing<Vec<G::Affine>>,
+    spacing: usize,
+}
+
+/// A scalar's two halves. A set bit is the digit +1, and a clear one -1.
+#[derive(ZeroizeOnDrop)]
+pub struct Scalar([u128; 2]);
+
+impl Scalar {
+    pub fn new(scalar: Fr) -> Self {
+        // Bits `b`, read as signed digits, are worth `2b - (2^130 - 1)`. So split `(scalar + OFFSET) / 2`,
+        // where OFFSET is `(2^130 - 1)(1 + z^2)`.
+        const OFFSET: Fr = MontFp!("49504041392981137863151595151240045911811238333022231275710178952501637677050");
+        const HALF: Fr = MontFp!("26217937587563095239723870254092982918845276250263818911301829349969290592257");
+        let words = Zeroizing::new(((scalar + OFFSET) * HALF).into_bigint().0);
+        let [low, high] = from_fn(|i| u128::from(words[2 * i]) | u128::from(words[2 * i + 1]) << 64);
+
+        // Long division by z^2, which exceeds `high`.
+        let (mut remainder, mut quotient) = (high, 0);
+        for bit in (0..128).rev() {
+            let overflow = remainder >> 127;
+            remainder = remainder << 1 | (low >> bit & 1);
+            let fits = black_box(overflow | u128::from(!remainder.overflowing_sub(Z_SQUARED).1));
+            remainder = remainder.wrapping_sub(Z_SQUARED & fits.wrapping_neg());
+            quotient = quotient << 1 | fits;
+        }
+        Self([remainder, quotient])
+    }
+}
+
+impl<G: Group> Multiples<G> {
+    /// Cheap to build. For elements that are used once, or among many others that share the 130 doublings.
+    pub fn windows(elements: &[G]) -> Vec<Self> {
+        Self::build(elements, 1)
+    }
+
+    /// Pays for 104 of the doublings in advance. For elements that are used again.
+    pub fn combs(elements: &[G]) -> Vec<Self> {
+        Self::build(elements, STEPS)
+    }
+
+    fn build(elements: &[G], spacing: usize) -> Vec<Self> {
+        let mut sums = Zeroizing::new(Vec::with_capacity(ENTRIES * elements.len()));
+        for element in elements {
+            let (mut tooth, mut lower_teeth) = (*element, G::IDENTITY);
+            let doubled: Zeroizing<[G; TEETH - 1]> = Zeroizing::new(from_fn(|_| {
+                lower_teeth = lower_teeth.plus(&tooth);
+                tooth.twice();
+                let doubled = tooth;
+                (1..spacing).for_each(|_| tooth.twice());
+                doubled
+            }));
+            let start = sums.len();
+            sums.push(tooth.plus(&lower_teeth.negated()));
+            for index in 1..ENTRIES {
+                let sum = sums[start + (index & (index - 1))].plus(&doubled[index.trailing_zeros() as usize]);
+                sums.push(sum);
+            }
+        }
+        let entries = G::to_affine(&sums);
+        entries.chunks(ENTRIES).map(|entries| Self { entries: Zeroizing::new(entries.to_vec()), spacing }).collect()
+    }
+
+    /// Whether a group of digits starts at this bit.
+    fn starts_at(&self, bit: usize) -> bool {
+        if self.spacing == 1 { bit.is_multiple_of(TEETH) } else { bit < STEPS }
+    }
+
+    fn look_up(&self, half: u128, bit: usize) -> G::Affine {
+        let digit = |tooth: usize| half.unbounded_shr((bit + tooth * self.spacing) as u32) as u64 & 1;
+        let negate = black_box(digit(TEETH - 1).wrapping_sub(1));
+        let index = ((0..TEETH - 1).fold(0, |index, tooth| index | digit(tooth) << tooth) ^ negate) % ENTRIES as u64;
+        // Opaque masks keep the compiler from turning the scan back into a branch or an index.
+        let masks: [u64; ENTRIES] = black_box(from_fn(|i| (((i as u64 ^ index) as i64 - 1) >> 63) as u64));
+        let mut found = self.entries[0];
+        self.entries.iter().zip(masks).for_each(|(entry, mask)| found.assign_if(mask, entry));
+        let negated = G::negate_affine(&found);
+        found.assign_if(negate, &negated);
+        found
+    }
+}
+
+pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &Scalar)]) -> G {
+    let mut sum = G::IDENTITY;
+    let bits = (0..TEETH * STEPS).rev().skip_while(|&bit| !terms.iter().any(|(table, _)| table.starts_at(bit)));
+    for bit in bits {
+        sum.twice();
+        for (table, Scalar([low, high])) in terms.iter().filter(|(table, _)| table.starts_at(bit)) {
+            sum.add_affine(&table.look_up(*low, bit));
+            sum.add_affine(&G::times_z_squared(&table.look_up(*high, bit)));
+        }
+    }
+    sum
+}
+
+/// Adds up products of an Nx2 matrix, given by rows, and a 2-vector.
+pub fn matrix_product<G: Group, const N: usize>(products: &[(&[Multiples<G>], &[Scalar; 2])]) -> [G; N] {
+    from_fn(|row| {
+        let terms = products.iter().flat_map(|(matrix, vector)| matrix[2 * row..].iter().zip(*vector));
+        sum_of_multiples(&terms.collect::<Vec<_>>())
+    })
+}
