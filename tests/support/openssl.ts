@@ -23,7 +23,7 @@ export interface IssueOptions {
   keyFile?: string;
   /** `null` makes it self-signed. The default is `intermediate`. */
   issuer?: Issued | null;
-  /** Negative for a certificate that has expired. */
+  /** Zero or less makes one that has just expired. */
   days?: number;
 }
 
@@ -65,7 +65,7 @@ export class TestCa {
     const certificate = this.#sign(request, [
       ...signer,
       "-days",
-      `${days}`,
+      `${Math.max(days, 0)}`,
       "-extfile",
       this.write(extensions.join("\n")),
     ]);
