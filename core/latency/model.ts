@@ -26,7 +26,7 @@ export interface Located {
   hubs: { index: number; km: number }[];
 }
 
-type Point = [x: number, y: number, z: number];
+export type Point = [x: number, y: number, z: number];
 
 const EARTH_RADIUS_KM = 6371;
 const zones = Object.entries(ZONES).map(([name, zone]) => ({ name, ...zone }));
@@ -36,7 +36,12 @@ const hubs = zones.flatMap(({ hubs, countries }, zone) =>
 
 export function locate({ country, lat, lon }: Place): Located {
   const point = toPoint(lat, lon);
-  const all = hubs.map((hub, index) => ({ ...hub, index, km: distanceKm(point, hub.point) }));
+  const all = hubs.map((hub, index) => ({
+    index,
+    zone: hub.zone,
+    countries: hub.countries,
+    km: distanceKm(point, hub.point),
+  }));
   const { zone } =
     all.find((hub) => hub.countries?.includes(country)) ??
     all.filter((hub) => !hub.countries).reduce((nearest, hub) => (hub.km < nearest.km ? hub : nearest));
@@ -93,7 +98,7 @@ const hubLegs = hubs.flatMap((from) =>
   })),
 );
 
-function toPoint(lat: number, lon: number): Point {
+export function toPoint(lat: number, lon: number): Point {
   const [north, east] = [(lat * Math.PI) / 180, (lon * Math.PI) / 180];
   return [Math.cos(north) * Math.cos(east), Math.cos(north) * Math.sin(east), Math.sin(north)];
 }

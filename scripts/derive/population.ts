@@ -4,7 +4,7 @@
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { resolve } from "node:path";
-import { distanceKm, type Located, locate } from "../../core/latency/model.ts";
+import { distanceKm, type Point, toPoint } from "../../core/latency/model.ts";
 import { sum } from "../../sdk/estimate/statistics.ts";
 
 interface City {
@@ -16,7 +16,7 @@ interface City {
 interface Centre {
   lat: number;
   lon: number;
-  point: Located["point"];
+  point: Point;
   people: number;
 }
 
@@ -54,9 +54,9 @@ writeFileSync(new URL("../../sdk/estimate/population.json", import.meta.url), JS
 /** From the largest down, each city joins the first centre within reach, or becomes one. */
 function centresOf(own: City[]): Centre[] {
   const centres: Centre[] = [];
-  for (const { country, population, loc } of own.toSorted((a, b) => b.population - a.population)) {
+  for (const { population, loc } of own.toSorted((a, b) => b.population - a.population)) {
     const [lon, lat] = loc.coordinates;
-    const { point } = locate({ country, lat, lon });
+    const point = toPoint(lat, lon);
     const centre = centres.find((other) => distanceKm(point, other.point) < CENTRE_RADIUS_KM);
     if (centre) centre.people += population;
     else centres.push({ lat, lon, point, people: population + 1 });

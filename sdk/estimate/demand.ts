@@ -1,4 +1,4 @@
-import { distanceKm, type Located, locate, type Place } from "../../core/latency/model.ts";
+import { distanceKm, type Place, type Point, toPoint } from "../../core/latency/model.ts";
 import { normaliseCountry, regionsOf } from "../../core/policy.ts";
 import type { Traffic } from "../../schemas/estimate.ts";
 import population from "./population.json" with { type: "json" };
@@ -26,7 +26,7 @@ const CENTRES: Record<string, number[][]> = population.countries;
 /** A country's traffic is spread over its centres by population. */
 export function origins(colos: Place[], traffic?: Traffic): Origin[] {
   const weights = traffic ? normaliseTraffic(traffic) : undefined;
-  const located = colos.map(locate);
+  const points = colos.map(({ lat, lon }) => toPoint(lat, lon));
   const weighted = Object.entries(CENTRES).flatMap(([country, centres]) => {
     const people = centres.reduce((sum, [, , count = 0]) => sum + count, 0);
     const perPerson = weights ? (weights.get(country) ?? 0) / people : 1;
@@ -43,7 +43,7 @@ export function origins(colos: Place[], traffic?: Traffic): Origin[] {
     ...origin,
     share: origin.share / total,
     regions: regionsOf(origin),
-    entries: entriesOf(origin, colos, located),
+    entries: entriesOf(origin, colos, points),
   }));
 }
 
@@ -60,10 +60,10 @@ function normaliseTraffic(traffic: Traffic): Map<string, number> {
   return weights;
 }
 
-function entriesOf(origin: Place, colos: Place[], located: Located[]): Uint16Array {
-  const { point } = locate(origin);
-  const km = located.map(
-    (colo, index) => distanceKm(point, colo.point) * (colos[index]?.country === origin.country ? 1 : BORDER_PENALTY),
+function entriesOf(origin: Place, colos: Place[], points: Point[]): Uint16Array {
+  const from = toPoint(origin.lat, origin.lon);
+  const km = points.map(
+    (to, index) => distanceKm(from, to) * (colos[index]?.country === origin.country ? 1 : BORDER_PENALTY),
   );
   return Uint16Array.from(km.keys()).sort((a, b) => (km[a] as number) - (km[b] as number));
 }

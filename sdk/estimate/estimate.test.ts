@@ -29,6 +29,11 @@ describe("the verdict", () => {
     expect(verdict({ policy: "region: EU", colos: fleet, minHolders: 1 }).accepted).toBe(true);
   });
 
+  test("says which part of an `and` is the narrow one", () => {
+    const { refusal } = verdict({ policy: "region: EU and compliance: fips", colos });
+    expect(refusal?.reason).toContain("`compliance: fips` has 0, `region: EU` has 4");
+  });
+
   test("never counts a relay", () => {
     const { holders, refusal } = verdict({ policy: null, colos, minHolders: 8 });
     expect(holders).not.toContain("CF");

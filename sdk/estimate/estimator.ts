@@ -1,8 +1,9 @@
 import type { Vocabulary } from "../../core/policy.ts";
-import { type RankedPeer, timePeers } from "../../core/ranking.ts";
+import type { RankedPeer } from "../../core/ranking.ts";
 import type { ColoEstimate, Estimate, Latency, PlaceEstimate, Redundancy, Traffic } from "../../schemas/estimate.ts";
 import type { RoundTrip } from "../../schemas/fleet.ts";
 import { type Origin, origins } from "./demand.ts";
+import { Routes } from "./routes.ts";
 import { roundMs, sum, summarise } from "./statistics.ts";
 import { type FleetColo, Judge } from "./verdict.ts";
 
@@ -14,7 +15,7 @@ export interface FleetInput {
   minHolders?: number;
 }
 
-/** A colo in service. */
+/** A colo that takes traffic. */
 interface Node extends FleetColo {
   index: number;
 }
@@ -35,7 +36,7 @@ export class Estimator {
   readonly #judge: Judge;
   readonly #input: FleetInput;
   readonly #nodes: Node[];
-  readonly #peers: RankedPeer<Node>[][];
+  readonly #routes: Routes<Node>;
   readonly #origins: Origin[];
   readonly #shares: number[];
   readonly #regions: [string, number[]][];
@@ -46,8 +47,7 @@ export class Estimator {
     this.#judge = new Judge(input.colos);
     this.vocabulary = this.#judge.vocabulary;
     this.#nodes = this.#judge.serving.map((colo, index) => ({ ...colo, index }));
-    const measured = measuredByColo(input.roundTrips ?? []);
-    this.#peers = this.#nodes.map((node) => timePeers(node, this.#nodes, measured.get(node.id)));
+    this.#routes = new Routes(this.#nodes, input.roundTrips ?? []);
     this.#origins = origins(this.#nodes, input.traffic);
     this.#shares = this.#nodes.map(({ index }) =>
       sum(this.#origins.filter((origin) => origin.entries[0] === index).map((origin) => origin.share)),
@@ -96,11 +96,7 @@ export class Estimator {
   }
 
   #targets(from: number, { up, holds }: Scenario, most: number): RankedPeer<Node>[] {
-    const found: RankedPeer<Node>[] = [];
-    for (const ranked of this.#peers[from] ?? []) {
-      if (holds[ranked.peer.index] && up[ranked.peer.index] && found.push(ranked) === most) break;
-    }
-    return found;
+    return this.#routes.nearest(from, (index) => holds[index] === true && up[index] === true, most);
   }
 
   /** For each origin, the round trip from the colo where it enters to the one that signs. */
@@ -150,16 +146,6 @@ export class Estimator {
         : null,
     };
   }
-}
-
-/** A round trip measured from one end serves for both, unless the other end has measured its own. */
-function measuredByColo(roundTrips: RoundTrip[]): Map<string, Map<string, number>> {
-  const measured = new Map<string, Map<string, number>>();
-  const reversed = roundTrips.map((trip) => ({ ...trip, from: trip.to, to: trip.from }));
-  for (const { from, to, rtt_ms } of [...reversed, ...roundTrips]) {
-    measured.set(from, (measured.get(from) ?? new Map()).set(to, rtt_ms));
-  }
-  return measured;
 }
 
 /** For each key in alphabetical order, the indexes of the lists that contain it. */

@@ -4,6 +4,7 @@ import type { Verdict } from "../../schemas/estimate.ts";
 import type { ColoSpec, ColoState } from "../../schemas/fleet.ts";
 
 export const DEFAULT_MIN_HOLDERS = 3;
+const MAX_LISTED = 5;
 
 /** A colo of the inventory, or a row of a fleet file, which has no state and is taken to be serving. */
 export type FleetColo = Omit<ColoSpec, "url"> & { state?: ColoState };
@@ -16,10 +17,9 @@ export class Judge {
   readonly #colos: FleetColo[];
   readonly #attributes: CompiledAttributes[];
 
-  /** `vocabulary` is that of `colos` unless given. */
-  constructor(colos: FleetColo[], vocabulary?: Vocabulary) {
+  constructor(colos: FleetColo[]) {
     const sites = colos.map(normaliseSite);
-    this.vocabulary = vocabulary ?? new Vocabulary(sites);
+    this.vocabulary = new Vocabulary(sites);
     this.serving = sites.filter(isServing);
     this.#colos = sites.filter((colo) => !colo.relay && colo.state !== "removed");
     this.#attributes = this.#colos.map((colo) => this.vocabulary.attributesOf(colo));
@@ -28,8 +28,7 @@ export class Judge {
   /** A `null` policy means everywhere. Throws PolicyError if the text is not a valid policy. */
   verdict(policy: string | null, minHolders: number = DEFAULT_MIN_HOLDERS): Verdict {
     const { canonical, abe } = this.vocabulary.compile(policy);
-    const satisfied = satisfying(abe, this.#attributes);
-    const matching = this.#colos.filter((_, index) => satisfied[index]);
+    const matching = this.#matching(abe);
     const holders = matching.filter(isServing);
     const accepted = holders.length >= minHolders;
     return {
@@ -39,6 +38,19 @@ export class Judge {
       min_holders: minHolders,
       refusal: accepted ? null : this.#refusal(canonical, matching, minHolders),
     };
+  }
+
+  #matching(abe: string): FleetColo[] {
+    const satisfied = satisfying(abe, this.#attributes);
+    return this.#colos.filter((_, index) => satisfied[index]);
+  }
+
+  /** Shows which side of an `and` is the narrow one. */
+  #countParts(canonical: string): string[] {
+    const { kind, members } = this.vocabulary.read(canonical);
+    if (kind !== "and" || members.length > MAX_LISTED) return [];
+    const count = (text: string): number => this.#matching(this.vocabulary.compile(text).abe).filter(isServing).length;
+    return [`Taken alone, ${members.map(({ text }) => `\`${text}\` has ${count(text)}`).join(", ")}.`];
   }
 
   #refusal(canonical: string, matching: FleetColo[], minHolders: number): Verdict["refusal"] {
@@ -54,6 +66,7 @@ export class Judge {
       sentences.push(`The whole fleet has ${candidates.length} in service${relays}: add colos or lower min-holders.`);
       return { message: sentences.join(" "), reason: sentences.join(" "), suggestion: null };
     }
+    sentences.push(...this.#countParts(canonical));
     const suggestion = this.vocabulary.smallestChange(canonical, minHolders, nearestFirst(candidates, matching[0]));
     const advice = suggestion
       ? `${suggestion.summary}: \`${suggestion.policy}\` has ${suggestion.holders}.`
@@ -76,6 +89,7 @@ function nearestFirst(colos: FleetColo[], anchor: FleetColo | undefined): FleetC
 }
 
 function listSome(names: string[]): string {
-  const shown = 5;
-  return names.slice(0, shown).join(", ") + (names.length > shown ? ` and ${names.length - shown} more` : "");
+  return (
+    names.slice(0, MAX_LISTED).join(", ") + (names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : "")
+  );
 }

@@ -16,7 +16,7 @@ const ALIASES = new Map([
 
 /** Reads CSV with `id, city, country, lat, lon` and perhaps `url` and `relay`. Further columns are labels. */
 export function readFleetFile(text: string): ColoSpec[] {
-  const table = findTable(text, (cells) => REQUIRED.filter((name) => cells.map(columnName).includes(name)).length > 2);
+  const table = findTable(text, (cells) => cells.filter((cell) => REQUIRED.includes(columnName(cell))).length > 2);
   if (!table) throw new TableError(`A fleet file needs a header row with the columns ${REQUIRED.join(", ")}.`);
   const [header, ...rows] = table.rows;
   const columns = readHeader(header);

@@ -79,7 +79,7 @@ export function shown(cell = ""): string {
 
 function tidy(cell: string): string {
   return cell
-    .normalize()
+    .normalize("NFKC")
     .replace(/[\u200B\u200E\u200F\u2060\uFEFF]/g, "")
     .replace(/[^\S\n]+/g, " ")
     .trim()

@@ -145,9 +145,13 @@ const DOT_ABOVE: char = '\u{307}';
 fn likely_country(typed: &str) -> Option<&'static str> {
     let name = || closest(typed, &mut COUNTRIES.iter().map(|country| country.name));
     let by_name = || name().and_then(|name| COUNTRIES.iter().find(|country| country.name == name));
-    let by_typo = || typed.get(..2).filter(|_| typed.len() == 3).and_then(Country::find);
+    let by_doubled_letter = || {
+        let mut letters: Vec<char> = typed.chars().collect();
+        letters.dedup();
+        Country::find(&String::from_iter(letters))
+    };
     let by_alpha3 = COUNTRIES.iter().find(|country| country.alpha3 == typed);
-    by_alpha3.or_else(by_name).or_else(by_typo).map(|country| country.code)
+    by_alpha3.or_else(by_name).or_else(by_doubled_letter).map(|country| country.code)
 }
 
 /// Insertions, deletions, substitutions and swaps of neighbours, one each.

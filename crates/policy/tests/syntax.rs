@@ -60,6 +60,8 @@ fn errors_point_at_the_fault_and_suggest_a_repair() {
         ("not country: FRA", "FRA", Some("FR")),
         ("not country: Germany", "Germany", Some("DE")),
         ("not country: Austria", "Austria", Some("AT")),
+        ("not country: FRR", "FRR", Some("FR")),
+        ("not country: UAE", "UAE", None),
         ("not country: ZZ", "ZZ", None),
         ("region: Europe", "Europe", Some("EU")),
         ("region: APCA", "APCA", Some("APAC")),
