@@ -17,9 +17,10 @@ export class Judge {
   readonly #colos: FleetColo[];
   readonly #attributes: CompiledAttributes[];
 
-  constructor(colos: FleetColo[]) {
+  /** `vocabulary` is that of `colos` unless given. */
+  constructor(colos: FleetColo[], vocabulary?: Vocabulary) {
     const sites = colos.map(normaliseSite);
-    this.vocabulary = new Vocabulary(sites);
+    this.vocabulary = vocabulary ?? new Vocabulary(sites);
     this.serving = sites.filter(isServing);
     this.#colos = sites.filter((colo) => !colo.relay && colo.state !== "removed");
     this.#attributes = this.#colos.map((colo) => this.vocabulary.attributesOf(colo));
