@@ -77,24 +77,24 @@ const forRandomPolicies = (check: (tree: Tree) => void, numRuns = 500) =>
   fc.assert(fc.property(trees(3), check), { seed: 20, numRuns });
 
 describe("for random policies", () => {
-  test("compiled evaluation, and the explanation, agree with the rules", () => {
-    forRandomPolicies((tree) => {
+  test("compiled evaluation, and the explanation, agree with the rules", async () => {
+    await forRandomPolicies((tree) => {
       const expected = sites.map((colo) => admits(tree, colo));
       expect(holds(write(tree))).toEqual(expected);
       expect(sites.map((colo) => vocabulary.explain(write(tree), colo).satisfied)).toEqual(expected);
     });
   });
 
-  test("the canonical text is stable, and blind to order, case, spacing, repeats and the inventory", () => {
+  test("the canonical text is stable, and blind to order, case, spacing, repeats and the inventory", async () => {
     const larger = new Vocabulary([...sites, site("X", "JP", 140, { tier: ["iron"], compliance: ["pci"] })]);
-    forRandomPolicies((tree) => {
+    await forRandomPolicies((tree) => {
       const compiled = vocabulary.compile(write(tree));
       expect(larger.compile(compiled.canonical)).toEqual(compiled);
       expect(canonicalise(write(tree, true).toUpperCase().replaceAll(" ", "\u00A0\n"))).toBe(compiled.canonical);
     });
   });
 
-  test("real ABE keys open exactly what the rules admit", () => {
+  test("real ABE keys open exactly what the rules admit", async () => {
     const { publicKey, masterKey } = setup();
     const keys = attributes.map((each) => masterKey.keygen(each));
     const secret = Uint8Array.of(1, 2, 3);
@@ -110,13 +110,13 @@ describe("for random policies", () => {
       });
     };
     expect(opened(null)).not.toContain(false);
-    forRandomPolicies((tree) => {
+    await forRandomPolicies((tree) => {
       expect(opened(write(tree))).toEqual(sites.map((colo) => admits(tree, colo)));
     }, 20);
   });
 
-  test("allowing or barring a colo changes that colo and no other", () => {
-    forRandomPolicies((tree) => {
+  test("allowing or barring a colo changes that colo and no other", async () => {
+    await forRandomPolicies((tree) => {
       const others = (text: string | null) => holds(text).slice(1, -1);
       const [allowed, barred] = [
         vocabulary.allow(write(tree), "colo", "FRA"),
@@ -128,7 +128,7 @@ describe("for random policies", () => {
   });
 });
 
-test("any text compiles or gives a PolicyError within it, and the editor's calls accept it", () => {
+test("any text compiles or gives a PolicyError within it, and the editor's calls accept it", async () => {
   const pieces = [
     "(",
     ")",
@@ -158,7 +158,7 @@ test("any text compiles or gives a PolicyError within it, and the editor's calls
       expect(error.end).toBeLessThanOrEqual(text.length);
     }
   });
-  fc.assert(property, { seed: 20, numRuns: 3000 });
+  await fc.assert(property, { seed: 20, numRuns: 3000 });
 });
 
 test("the largest policy that compiles also encrypts", () => {

@@ -24,7 +24,7 @@ test("the model is within 15% of round trips that Cloudflare has reported, which
   }
 });
 
-test("any two places have a round trip, the same both ways, and no quicker than light in fibre", () => {
+test("any two places have a round trip, the same both ways, and no quicker than light in fibre", async () => {
   const degrees = (limit: number) => fc.integer({ min: -limit, max: limit });
   const place = fc.record({ country: fc.constantFrom("DE", ...zoneCountries), lat: degrees(90), lon: degrees(180) });
   const property = fc.property(place, place, (a, b) => {
@@ -32,7 +32,7 @@ test("any two places have a round trip, the same both ways, and no quicker than 
     expect(modelledRtt(a, b)).toBeCloseTo(modelledRtt(b, a));
     expect(modelledRtt(a, b)).toBeGreaterThan(0.0098 * distanceKm(locate(a).point, locate(b).point));
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
+  await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test("every name in the map and the coefficients refers to something", () => {
