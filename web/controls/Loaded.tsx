@@ -1,0 +1,38 @@
+import type { ReactNode } from "react";
+import { Button } from "./Button.tsx";
+import { Notice } from "./Notice.tsx";
+
+export interface Query<Data> {
+  data: Data | undefined;
+  error: Error | null;
+  refetch(): unknown;
+}
+
+/** Shows the last good data even while a refresh fails. */
+export function Loaded<Data>({ query, children }: { query: Query<Data>; children(data: Data): ReactNode }): ReactNode {
+  if (query.data !== undefined) return children(query.data);
+  if (!query.error) return <Loading />;
+  return (
+    <Notice tone="danger" title="This could not be loaded">
+      <p>{query.error.message}</p>
+      <Button onClick={() => query.refetch()}>Try again</Button>
+    </Notice>
+  );
+}
+
+export function Loading(): ReactNode {
+  return (
+    <p className="loading" role="status">
+      Loading…
+    </p>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children && <div className="muted">{children}</div>}
+    </div>
+  );
+}
