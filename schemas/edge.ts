@@ -1,6 +1,6 @@
 // A colo's API. Every call takes a sign token as its bearer, and errors have the shape of `ErrorBody`.
 import * as z from "zod";
-import { Base64, ColoId, Id, KeyId } from "./names.ts";
+import { Base64, ColoId, Id, KeyId, Position } from "./names.ts";
 import { recordBodies } from "./records.ts";
 
 export const MAX_BATCH = 256;
@@ -86,5 +86,7 @@ export const CertificateChanges = z.object({
   cursor: z.string(),
   /** Another page is ready. */
   more: z.boolean(),
+  /** How far this colo has read the feed, by which a caller can tell that one colo lags another. */
+  position: Position,
 });
 export type CertificateChanges = z.infer<typeof CertificateChanges>;

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
-import { constants, createPublicKey, verify } from "node:crypto";
-import { DIGEST_LENGTH, SCHEMES, type Scheme, type SchemeName } from "./schemes.ts";
+import { constants, createPublicKey, type KeyObject, verify } from "node:crypto";
+import type { KeyType } from "../../schemas/names.ts";
+import { DIGEST_LENGTH, SCHEMES, type SchemeName } from "./schemes.ts";
 
 /** Checks a signature in the encoding that TLS sends. A scheme that does not suit the key never verifies. */
 export async function verifySignature(
@@ -10,24 +11,22 @@ export async function verifySignature(
   signature: Uint8Array,
 ): Promise<boolean> {
   const scheme = SCHEMES[schemeName];
-  const key = createPublicKey({ key: Buffer.from(spki), format: "der", type: "spki" });
-  const keyType = KEY_TYPES[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? ""];
+  // workerd accepts no KeyObject beside padding options, so the key goes in as DER.
+  const key = { key: Buffer.from(spki), format: "der", type: "spki" } as const;
+  const keyType = keyTypeOf(createPublicKey(key));
   if (!keyType || !scheme.keyTypes.includes(keyType)) return false;
-  try {
-    return verify(scheme.hash, message, { key, ...paddingOf(scheme) }, signature);
-  } catch {
-    // workerd throws on a signature of the wrong form, where Node returns false.
-    return false;
-  }
+  const padding =
+    scheme.algorithm === "pss"
+      ? { padding: constants.RSA_PKCS1_PSS_PADDING, saltLength: DIGEST_LENGTH[scheme.hash] }
+      : {};
+  return verify(scheme.hash, message, { ...key, ...padding }, signature);
 }
 
-/** The options by which node:crypto knows PSS as TLS uses it. Its defaults suit the other schemes. */
-export function paddingOf(scheme: Scheme): { padding?: number; saltLength?: number } {
-  if (scheme.algorithm !== "pss") return {};
-  return { padding: constants.RSA_PKCS1_PSS_PADDING, saltLength: DIGEST_LENGTH[scheme.hash] };
+export function keyTypeOf(key: KeyObject): KeyType | undefined {
+  return KEY_TYPES[key.asymmetricKeyDetails?.namedCurve ?? key.asymmetricKeyType ?? ""];
 }
 
-const KEY_TYPES: Record<string, Scheme["keyTypes"][number]> = {
+const KEY_TYPES: Record<string, KeyType> = {
   rsa: "rsa",
   prime256v1: "p256",
   secp384r1: "p384",

@@ -1,0 +1,95 @@
+// Uploads keys to a test fleet, and calls its colos as a terminator would.
+import { createPublicKey, type KeyObject, randomBytes, verify } from "node:crypto";
+import { Agent, request } from "node:http";
+import type { Certificate } from "../../schemas/certificates.ts";
+import { generateKey, readKeyFiles, selfSignedCertificate } from "../../sdk/keyfiles/index.ts";
+import { uploadCertificate } from "../../sdk/upload.ts";
+import type { TestFleet } from "../support/fleet.ts";
+
+export const EU_BUT_FRANCE = "region: EU and not country: FR";
+
+export interface UploadedKey {
+  zone: string;
+  keyId: string;
+  publicKey: KeyObject;
+  certificate: Certificate;
+}
+
+export async function newCertificate(host: string) {
+  const key = await generateKey("p256");
+  const { chain } = await readKeyFiles([{ name: host, content: await selfSignedCertificate(key, [host]) }]);
+  const publicKey = createPublicKey({ key: Buffer.from(key.spki), format: "der", type: "spki" });
+  return { key, chain, publicKey };
+}
+
+/** Uploads a P-256 key, and waits until it is active. */
+export async function upload(fleet: TestFleet, policy: string | null, zone = fleet.zoneId): Promise<UploadedKey> {
+  const { key, chain, publicKey } = await newCertificate(`${randomBytes(6).toString("hex")}.example.com`);
+  const certificate = await uploadCertificate(fleet.admin, { zone, policy, chain, key });
+  await until(async () => (await fleet.admin.getCertificate({ zone, id: certificate.id })).status === "active");
+  return { zone, keyId: key.keyId, publicKey, certificate };
+}
+
+export async function until(condition: () => boolean | Promise<boolean>, timeoutMs = 60_000): Promise<void> {
+  const deadline = Date.now() + timeoutMs;
+  while (!(await condition())) {
+    if (Date.now() > deadline) throw new Error(`still not true after ${timeoutMs} ms: ${condition}`);
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+}
+
+export interface Reply {
+  status: number;
+  headers: Record<string, string | string[] | undefined>;
+  text: string;
+}
+
+// node:http rather than fetch, which costs several times as much processor as the colo that it calls.
+const agent = new Agent({ keepAlive: true, timeout: 3000 });
+
+export function post(url: string, token: string, body: unknown, headers: Record<string, string> = {}): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const options = { method: "POST", agent, headers: { authorization: `Bearer ${token}`, ...headers } };
+    const outgoing = request(url, options, (response) => {
+      let text = "";
+      response.setEncoding("utf8").on("error", reject);
+      response.on("data", (chunk) => {
+        text += chunk;
+      });
+      response.on("end", () => resolve({ status: response.statusCode ?? 0, headers: response.headers, text }));
+    });
+    outgoing.on("error", reject).end(JSON.stringify(body));
+  });
+}
+
+export interface Signed extends Reply {
+  /** Set only if the signature verifies. */
+  signedBy?: string;
+  error?: { code: string; message: string };
+}
+
+/** Has a colo sign a random message, and verifies the answer. */
+export async function signAt(
+  coloUrl: string,
+  token: string,
+  key: Omit<UploadedKey, "certificate">,
+  headers?: Record<string, string>,
+): Promise<Signed> {
+  const message = randomBytes(32);
+  const body = { key_id: key.keyId, scheme: "ecdsa_secp256r1_sha256", message: message.toString("base64") };
+  const reply = await post(`${coloUrl}/v1/zones/${key.zone}/sign`, token, body, headers);
+  const { signature, signed_by, error } = JSON.parse(reply.text);
+  if (signature && !verify("sha256", message, key.publicKey, Buffer.from(signature, "base64"))) {
+    throw new Error(`${signed_by} made a signature that does not verify`);
+  }
+  return { ...reply, signedBy: signed_by, error };
+}
+
+/** A colo's metrics, by series, such as `geokey_signatures_total{path="local"}`. */
+export async function metricsOf(coloUrl: string, token: string): Promise<Record<string, number>> {
+  const response = await fetch(`${coloUrl}/metrics`, { headers: { authorization: `Bearer ${token}` } });
+  const text = await response.text();
+  if (!response.ok) throw new Error(text);
+  const samples = text.split("\n").filter((line) => line && !line.startsWith("#"));
+  return Object.fromEntries(samples.map((line) => line.split(" ")).map(([series, value]) => [series, Number(value)]));
+}

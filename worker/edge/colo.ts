@@ -1,0 +1,52 @@
+import { ColoIdentity } from "#wasm";
+import { base64 } from "../../core/encoding.ts";
+import { coloCredential, readEnrolmentToken } from "../../core/enrolment.ts";
+import { Verifier } from "../../core/signed.ts";
+import type { Env } from "./env.ts";
+import { RecordView } from "./feed/view.ts";
+import { Peers } from "./forwarding/peers.ts";
+import { Channels } from "./forwarding/wire.ts";
+import { Activity } from "./sight/activity.ts";
+import { Tracer } from "./sight/trace.ts";
+import { Keyring } from "./signing/keyring.ts";
+import { Turns } from "./signing/turns.ts";
+
+/** Everything that one isolate keeps between requests. */
+export class Colo {
+  readonly env: Env;
+  readonly id: string;
+  readonly identity: ColoIdentity;
+  readonly credential: string;
+  readonly verifier: Verifier;
+  readonly activity: Activity;
+  readonly tracer: Tracer;
+  readonly records: RecordView;
+  readonly keyring: Keyring;
+  readonly channels: Channels;
+  readonly peers: Peers;
+  readonly turns = new Turns();
+
+  constructor(env: Env) {
+    const { colo, signingKey } = readEnrolmentToken(env.ENROLMENT_TOKEN);
+    const secret = base64.decode(env.COLO_SECRET.trim());
+    this.env = env;
+    this.id = colo;
+    this.identity = ColoIdentity.fromSeed(secret);
+    this.credential = coloCredential(secret);
+    this.verifier = new Verifier(signingKey);
+    this.activity = new Activity(colo);
+    this.tracer = new Tracer(colo, env.OTLP_ENDPOINT);
+    this.records = new RecordView(this);
+    this.keyring = new Keyring(this);
+    this.channels = new Channels(this);
+    this.peers = new Peers(this);
+  }
+}
+
+let current: Colo | undefined;
+
+/** The follower shares this with requests wherever the runtime puts them in one isolate, as self-hosted workerd does. */
+export function coloOf(env: Env): Colo {
+  if (current?.env.COLO_SECRET !== env.COLO_SECRET) current = new Colo(env);
+  return current;
+}

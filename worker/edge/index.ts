@@ -1,0 +1,23 @@
+// One colo: it follows control's feed, and signs or forwards.
+import { type Colo, coloOf } from "./colo.ts";
+import type { Env } from "./env.ts";
+import { failure, messageOf } from "./errors.ts";
+import { failureResponse } from "./http.ts";
+import { route } from "./routes.ts";
+
+export { Follower } from "./feed/follower.ts";
+
+export default {
+  fetch(request: Request, env: Env, ctx: ExecutionContext): Response | Promise<Response> {
+    let colo: Colo;
+    try {
+      colo = coloOf(env);
+    } catch (error) {
+      return failureResponse(failure("enrolment_refused", `this colo's settings are wrong: ${messageOf(error)}`));
+    }
+    const response = route(colo, request);
+    // A caller that hangs up would otherwise cancel the request with its places in the queues still taken.
+    if (response instanceof Promise) ctx.waitUntil(response);
+    return response;
+  },
+} satisfies ExportedHandler<Env>;

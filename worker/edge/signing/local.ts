@@ -1,0 +1,72 @@
+// Signing with the keys that this colo holds.
+import { whyUnsignable } from "../../../core/signing/key.ts";
+import type { Colo } from "../colo.ts";
+import { EdgeError, failure } from "../errors.ts";
+import { type Call, costOf, failAll, isOpen, type ValidJob } from "./jobs.ts";
+
+/** A batch takes its turns in slices of about this much work. */
+const SLICE_MS = 2;
+
+/** Gives each job its `access`, or leaves it without if the key is unknown. Waits only for keys that are cold. */
+export function findKeys({ keyring }: Colo, zone: string, jobs: ValidJob[]): Promise<unknown> | undefined {
+  for (const job of jobs) job.access = keyring.peek(zone, job.request.key_id);
+  if (jobs.every((job) => job.access)) return undefined;
+
+  const cold = Map.groupBy(
+    jobs.filter((job) => !job.access),
+    (job) => job.request.key_id,
+  );
+  const finds = [...cold].map(async ([keyId, sharing]) => {
+    try {
+      const access = await keyring.find(zone, keyId);
+      for (const job of sharing) job.access = access;
+    } catch (error) {
+      if (!(error instanceof EdgeError)) throw error;
+      failAll(sharing, failure(error.code, error.message));
+    }
+  });
+  return Promise.all(finds);
+}
+
+/** Fails the jobs whose key is unknown or does not suit them. */
+export function checkKeys(jobs: ValidJob[]): void {
+  for (const job of jobs) {
+    const problem = job.access && whyUnsignable(job.access.type, job);
+    if (problem) job.outcome ??= failure("bad_request", problem);
+    if (!job.access) job.outcome ??= failure("unknown_key", `the zone has no key ${job.request.key_id}`);
+  }
+}
+
+/** Settles the jobs whose key is open here, and leaves the others. */
+export async function signHeld({ id, turns }: Colo, { zone, deadline }: Call, jobs: ValidJob[]): Promise<void> {
+  const held = jobs.filter((job) => isOpen(job) && job.access?.key);
+  if (held.length === 0) return;
+  const totalMs = costOf(held);
+  if (!turns.reserve(zone, totalMs)) {
+    return failAll(held, failure("overloaded", `the zone has too many signatures waiting at ${id}`));
+  }
+  try {
+    for (const slice of totalMs <= SLICE_MS ? [held] : slicesOf(held)) {
+      const turn = turns.take(zone, costOf(slice), deadline);
+      if (turn) await turn;
+      for (const job of slice) {
+        const signature = job.access?.key?.sign(job).toString("base64");
+        if (signature) job.outcome = { signature, signed_by: id };
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof EdgeError)) throw error;
+    failAll(held, failure(error.code, error.message));
+  } finally {
+    turns.release(zone, totalMs);
+  }
+}
+
+function slicesOf(jobs: ValidJob[]): Iterable<ValidJob[]> {
+  let elapsedMs = 0;
+  const sliceOf = (job: ValidJob): number => {
+    elapsedMs += job.access?.costMs ?? 0;
+    return Math.floor(elapsedMs / SLICE_MS);
+  };
+  return Map.groupBy(jobs, sliceOf).values();
+}
