@@ -10,15 +10,15 @@ import {
   PolicyText,
   SealedKey,
 } from "./certificates.ts";
-import { Estimate } from "./estimate.ts";
+import { Estimate, Traffic } from "./estimate.ts";
 import { ColoHealth, ColoReport, Enrolment, FeedPage, FeedRequest, HeldRecords, Proof } from "./feed.ts";
 import { Colo, ColoChange, ColoSpec, FleetEffect, MAX_COLOS, RoundTrip, Status } from "./fleet.ts";
 import { Base64, ColoId, Id, KeyId, Name, Time } from "./names.ts";
 import { Settings } from "./settings.ts";
 import { IssuedToken, NewToken, Token } from "./tokens.ts";
 
-/** Who may call: a token with at least this role, or one of the special credentials. */
-export type Access = "read" | "write" | "admin" | "colo" | "enrolment" | "sign-in" | "recovery";
+/** Who may call: a token with at least this role, or a special credential. `admin` is one not tied to a zone. */
+export type Access = "read" | "write" | "zone-admin" | "admin" | "colo" | "enrolment" | "sign-in" | "recovery";
 
 export interface Endpoint {
   summary: string;
@@ -109,21 +109,21 @@ export const endpoints = {
   listTokens: {
     summary: "List tokens",
     route: "GET /v1/tokens",
-    access: "admin",
+    access: "zone-admin",
     input: input(paging),
     output: page(Token),
   },
   createToken: {
     summary: "Create a token; its secret is shown once",
     route: "POST /v1/tokens",
-    access: "admin",
+    access: "zone-admin",
     input: NewToken,
     output: IssuedToken,
   },
   deleteToken: {
     summary: "Delete a token",
     route: "DELETE /v1/tokens/{id}",
-    access: "admin",
+    access: "zone-admin",
     input: input({ id: Id }),
     output: Acknowledgement,
   },
@@ -211,9 +211,7 @@ export const endpoints = {
     access: "read",
     input: input({
       policy: PolicyText,
-      /** Weights by country code, in place of population. */ traffic: z
-        .record(z.string().max(8), z.number().nonnegative())
-        .optional(),
+      traffic: Traffic.optional(),
     }),
     output: Estimate,
   },
@@ -248,7 +246,7 @@ export const endpoints = {
     summary: "Store a sealed key whose certificate comes later",
     route: "POST /v1/zones/{zone}/keys",
     access: "write",
-    input: input({ zone, public_key: Base64.max(2048), key: SealedKey }),
+    input: input({ zone, public_key: Base64.max(2048), key: SealedKey, renewing: Id.optional() }),
     output: Key,
   },
   deleteKey: {

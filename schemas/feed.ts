@@ -4,7 +4,7 @@ import { Base64, ColoId, Id, KeyId, Position, TokenHash } from "./names.ts";
 
 /** `POST /v1/enrol`, with the enrolment token as bearer. The same identity may repeat it at any time. */
 export const Enrolment = z.strictObject({
-  identity: Base64.length(44),
+  identity: Base64.length(88),
   credential_hash: TokenHash,
   /** True on Cloudflare's own network. Control then refuses unless the inventory lists a relay. */
   relay: z.boolean().default(false),

@@ -42,7 +42,7 @@ export type ColoState = z.infer<typeof ColoState>;
 export const Colo = z.object({
   ...ColoSpec.shape,
   state: ColoState,
-  /** Whether it has followed the feed in the last minute. */
+  /** Whether it has followed the feed in the last 35 seconds. */
   live: z.boolean(),
   last_seen: Time.nullable(),
   /** How many feed positions it is behind, or null if it never followed. */

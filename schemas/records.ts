@@ -13,11 +13,11 @@ export const recordBodies = {
   /** `zone/ZONE` */
   zone: z.object({ id: Id, name: z.string(), created_at: Time }),
 
-  /** `colo/ID`: an enrolled colo. Deleted when it is revoked or removed; an id is never used again. */
+  /** `colo/ID`: an enrolled colo, first published after its colo keys. Deleted when it is revoked or removed; an id is never used again. */
   colo: z.object({
     ...ColoSpec.shape,
     draining: z.boolean(),
-    /** X25519. */
+    /** Two X25519 keys: one to seal to, and one for forwards. */
     identity: Base64,
     credential_hash: TokenHash,
     /** What its colo keys are issued for. Policies are evaluated against these. */
@@ -61,11 +61,13 @@ export const recordBodies = {
     key_type: KeyType,
     hosts: z.array(z.string()),
     chain: z.string(),
+    issuer: z.string(),
+    signature: z.string(),
     priority: z.int(),
     expires_on: Time,
   }),
 
-  /** `token/HASH`. Only sign tokens are published, but the deletion of any token is. */
+  /** `token/HASH`. Every token but the console's sign-in codes and sessions. */
   token: Token,
 };
 

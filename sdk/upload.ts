@@ -36,8 +36,9 @@ export function uploadKey(
   client: Client,
   { key, ...choice }: Input<"getPolicyKey"> & { key: PrivateKey },
 ): Promise<Key> {
+  const { zone, renewing } = choice;
   return sendSealed(client, choice, key, (sealed) =>
-    client.createKey({ zone: choice.zone, public_key: base64.encode(key.spki), key: sealed }),
+    client.createKey({ zone, renewing, public_key: base64.encode(key.spki), key: sealed }),
   );
 }
 

@@ -1,0 +1,61 @@
+import { isAfter } from "../../../core/records.ts";
+import type { ParsedInput } from "../../../schemas/api.ts";
+import { type FeedPage, MAX_FEED_RECORDS } from "../../../schemas/feed.ts";
+import type { Position } from "../../../schemas/names.ts";
+import { restoreState } from "../backup/restore-state.ts";
+import type { ControlPlane } from "../control.ts";
+import { Refusal } from "../refusal.ts";
+
+const SHORT_POLL_MS = 1000;
+
+export async function followFeed(
+  control: ControlPlane,
+  colo: string,
+  { after, wait_ms }: ParsedInput<"followFeed">,
+): Promise<FeedPage> {
+  const restore = restoreState(control);
+  if (restore) {
+    const wanted = restore.phase === "merging" && !restore.heard.includes(colo);
+    if (!wanted) await control.presence.until(() => !restoreState(control), Math.min(wait_ms, SHORT_POLL_MS));
+    return {
+      records: [],
+      through: after,
+      head: after,
+      challenges: [],
+      send_records_after: wanted ? restore.backup : null,
+    };
+  }
+  if (isAfter(after, control.head)) {
+    throw new Refusal(
+      "conflict",
+      "this colo is ahead of control, whose database was rolled back; restore it from a backup instead",
+    );
+  }
+
+  control.presence.sight(colo, after);
+  const page = readPage(control, colo, after);
+  // Only a colo that has just called is known to be alive, so one that wakes from waiting gets no challenge.
+  if (isAfter(page.head, page.through)) return page;
+  const { challenges, deferred } = control.challenges.assign(control, colo);
+  if (page.records.length > 0 || challenges.length > 0 || after.epoch !== page.head.epoch)
+    return { ...page, challenges };
+
+  control.presence.sight(colo, page.through);
+  await control.presence.park(colo, deferred ? Math.min(wait_ms, SHORT_POLL_MS) : wait_ms);
+  // The colo may have been revoked while it waited.
+  if (!control.inventory.isEnrolled(colo)) throw new Refusal("forbidden", "this colo was revoked or removed");
+  return readPage(control, colo, page.through);
+}
+
+function readPage(control: ControlPlane, colo: string, after: Position): FeedPage {
+  const { head } = control;
+  const rows = control.db.all<{ number: number; signed: string }>(
+    "SELECT number, signed FROM records WHERE epoch = ? AND number > ? AND (audience IS NULL OR audience = ?) ORDER BY number LIMIT ?",
+    head.epoch,
+    after.epoch === head.epoch ? after.number : 0,
+    colo,
+    MAX_FEED_RECORDS,
+  );
+  const through = { epoch: head.epoch, number: rows[MAX_FEED_RECORDS - 1]?.number ?? head.number };
+  return { records: rows.map(({ signed }) => signed), through, head, challenges: [], send_records_after: null };
+}

@@ -1,0 +1,101 @@
+import { isAfter } from "../../../core/records.ts";
+import { type ColoHealth, MAX_FEED_WAIT_MS } from "../../../schemas/feed.ts";
+import type { Position } from "../../../schemas/names.ts";
+import type { Database } from "../store/database.ts";
+
+const LIVE_MS = MAX_FEED_WAIT_MS + 15_000;
+const SAVE_EVERY_MS = 10_000;
+
+interface Sighting {
+  seenAt: number;
+  savedAt: number;
+  acknowledged: Position;
+}
+
+interface Waiter {
+  colo?: string;
+  isOver(): boolean;
+  end(): void;
+}
+
+/** Where each colo is in the feed, and who is waiting for that or the feed to move. Observations, so not audited. */
+export class Presence {
+  readonly reports = new Map<string, { time: number; health: ColoHealth }>();
+  readonly #db: Database;
+  readonly #now: () => number;
+  readonly #sightings = new Map<string, Sighting>();
+  readonly #polls = new Set<Waiter>();
+  readonly #watchers = new Set<Waiter>();
+
+  constructor(db: Database, now: () => number) {
+    this.#db = db;
+    this.#now = now;
+    for (const { colo, seen_at, ...acknowledged } of db.all<Position & { colo: string; seen_at: number }>(
+      "SELECT * FROM presence",
+    )) {
+      this.#sightings.set(colo, { seenAt: seen_at, savedAt: seen_at, acknowledged });
+    }
+  }
+
+  sight(colo: string, acknowledged: Position): void {
+    const seenAt = this.#now();
+    let savedAt = this.#sightings.get(colo)?.savedAt ?? 0;
+    if (seenAt - savedAt >= SAVE_EVERY_MS) {
+      this.#db.put("presence", { colo, seen_at: seenAt, ...acknowledged });
+      savedAt = seenAt;
+    }
+    this.#sightings.set(colo, { seenAt, savedAt, acknowledged });
+    this.#checkWatchers();
+  }
+
+  sightingOf(colo: string): Readonly<Sighting> | undefined {
+    return this.#sightings.get(colo);
+  }
+
+  isLive(colo: string): boolean {
+    return this.#now() - (this.#sightings.get(colo)?.seenAt ?? 0) < LIVE_MS;
+  }
+
+  hasReached(colo: string, position: Position): boolean {
+    const acknowledged = this.#sightings.get(colo)?.acknowledged;
+    return acknowledged !== undefined && !isAfter(position, acknowledged);
+  }
+
+  /** Wakes the polls that have something new. The others already hold all that is meant for them, up to `head`. */
+  announce(audiences: Set<string | null>, head: Position): void {
+    for (const poll of this.#polls) {
+      const sighting = this.#sightings.get(poll.colo ?? "");
+      if (audiences.has(null) || audiences.has(poll.colo ?? "")) poll.end();
+      else if (sighting?.acknowledged.epoch === head.epoch) sighting.acknowledged = head;
+    }
+    this.#checkWatchers();
+  }
+
+  /** Parks a colo that has caught up, until there is a record for it. */
+  park(colo: string, timeoutMs: number): Promise<void> {
+    return wait(this.#polls, { colo, isOver: () => false }, timeoutMs);
+  }
+
+  /** Waits until `isOver` holds, checking after each commit and acknowledgement. */
+  async until(isOver: () => boolean, timeoutMs: number): Promise<void> {
+    if (!isOver()) await wait(this.#watchers, { isOver }, timeoutMs);
+  }
+
+  #checkWatchers(): void {
+    for (const watcher of this.#watchers) if (watcher.isOver()) watcher.end();
+  }
+}
+
+function wait(waiters: Set<Waiter>, details: Omit<Waiter, "end">, timeoutMs: number): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(end, timeoutMs);
+    const waiter = { ...details, end };
+    waiters.add(waiter);
+
+    function end(): void {
+      clearTimeout(timer);
+      waiters.delete(waiter);
+      resolve();
+    }
+  });
+}

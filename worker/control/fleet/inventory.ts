@@ -1,0 +1,113 @@
+import { type CompiledAttributes, type Site, satisfying, Vocabulary } from "../../../core/policy.ts";
+import type { ColoSpec, ColoState } from "../../../schemas/fleet.ts";
+import { notFound, Refusal } from "../refusal.ts";
+import type { Database } from "../store/database.ts";
+
+export interface ColoRow {
+  id: string;
+  spec: string;
+  state: ColoState;
+  invitation_hash: string | null;
+  invitation_expires_at: number | null;
+  identity: string | null;
+  credential_hash: string | null;
+  attributes: string | null;
+}
+
+export interface InventoryColo extends Omit<ColoRow, "spec" | "attributes"> {
+  spec: ColoSpec;
+  /** What its colo keys are issued for, once it has enrolled. */
+  attributes: CompiledAttributes | null;
+}
+
+export interface EnrolledColo extends InventoryColo {
+  identity: string;
+  credential_hash: string;
+  attributes: CompiledAttributes;
+}
+
+export const isRetired = ({ state }: InventoryColo): boolean => state === "revoked" || state === "removed";
+export const isEnrolled = (colo: InventoryColo): colo is EnrolledColo =>
+  colo.state === "serving" || colo.state === "draining";
+export const isHolderInService = ({ state, spec }: InventoryColo): boolean => state === "serving" && !spec.relay;
+
+/** A snapshot of the `colos` table, and of what follows from it. Replaced whenever the table changes. */
+export class Inventory {
+  readonly all: InventoryColo[];
+  /** Those that have not been revoked or removed. */
+  readonly current: InventoryColo[];
+  readonly enrolled: EnrolledColo[];
+  readonly #byId: Map<string, InventoryColo>;
+  readonly #byCredential: Map<string | null, InventoryColo>;
+  readonly #pastSites: Site[];
+  readonly #satisfying = new Map<string, EnrolledColo[]>();
+  #vocabulary?: Vocabulary;
+  #widestVocabulary?: Vocabulary;
+
+  constructor(db: Database) {
+    this.all = db
+      .all<ColoRow>("SELECT * FROM colos ORDER BY id")
+      .map((row) => ({ ...row, spec: JSON.parse(row.spec), attributes: JSON.parse(row.attributes ?? "null") }));
+    this.current = this.all.filter((colo) => !isRetired(colo));
+    this.enrolled = this.all.filter(isEnrolled);
+    this.#byId = new Map(this.all.map((colo) => [colo.id, colo]));
+    this.#byCredential = new Map(this.all.map((colo) => [colo.credential_hash, colo]));
+    this.#pastSites = db.column<string>("SELECT site FROM past_sites").map((site) => JSON.parse(site));
+  }
+
+  /** What a new policy may name. */
+  get vocabulary(): Vocabulary {
+    this.#vocabulary ??= new Vocabulary(this.current.map(({ spec }) => spec));
+    return this.#vocabulary;
+  }
+
+  /** Counts values that no colo has any more, or policies that negate one would lose all their holders. */
+  attributesFor(spec: ColoSpec): CompiledAttributes {
+    this.#widestVocabulary ??= new Vocabulary([...this.all.map((colo) => colo.spec), ...this.#pastSites]);
+    return this.#widestVocabulary.attributesOf(spec);
+  }
+
+  find(id: string): InventoryColo | undefined {
+    return this.#byId.get(id.toUpperCase());
+  }
+
+  require(id: string): InventoryColo {
+    const colo = this.find(id) ?? notFound(`colo ${id}`);
+    if (isRetired(colo)) throw new Refusal("conflict", `colo ${colo.id} was ${colo.state}; an id is never used again`);
+    return colo;
+  }
+
+  isEnrolled(id: string): boolean {
+    const colo = this.find(id);
+    return colo !== undefined && isEnrolled(colo);
+  }
+
+  byCredential(hash: string): InventoryColo | undefined {
+    return this.#byCredential.get(hash);
+  }
+
+  byInvitation(hash: string): InventoryColo | undefined {
+    return this.current.find((colo) => colo.invitation_hash === hash);
+  }
+
+  /** Every enrolled colo that can open the policy, relays and draining colos too. */
+  satisfying(abePolicy: string): EnrolledColo[] {
+    let colos = this.#satisfying.get(abePolicy);
+    if (!colos) {
+      colos = filterSatisfying(abePolicy, this.enrolled);
+      this.#satisfying.set(abePolicy, colos);
+    }
+    return colos;
+  }
+}
+
+export function filterSatisfying<Bearer extends { attributes: CompiledAttributes }>(
+  abePolicy: string,
+  bearers: Bearer[],
+): Bearer[] {
+  const satisfied = satisfying(
+    abePolicy,
+    bearers.map(({ attributes }) => attributes),
+  );
+  return bearers.filter((_, index) => satisfied[index]);
+}
