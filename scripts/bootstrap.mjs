@@ -70,11 +70,13 @@ if (missing.length > 0) {
   installIfChanged("environment.yml", toolchain, () => installToolchain(missing));
   process.env.PATH = `${join(toolchain, "bin")}${delimiter}${process.env.PATH}`;
 }
-// Without --ignore-scripts, npm would run this file again as `prepare`.
-installIfChanged("package-lock.json", join(root, "node_modules"), () =>
-  run("npm", ["ci", "--ignore-scripts", "--include=dev"]),
-);
-process.env.PATH = `${join(root, "node_modules", ".bin")}${delimiter}${process.env.PATH}`;
-
 const [task, ...args] = process.argv.slice(2);
+const packages = join(root, "node_modules");
+// When wrangler or `npm install` is the caller, the packages must not be replaced under it.
+const packagesInUse = task === "wrangler" || (process.env.npm_lifecycle_event === "prepare" && existsSync(packages));
+if (!packagesInUse) {
+  // Without --ignore-scripts, npm would run this file again as `prepare`.
+  installIfChanged("package-lock.json", packages, () => run("npm", ["ci", "--ignore-scripts", "--include=dev"]));
+}
+process.env.PATH = `${join(packages, ".bin")}${delimiter}${process.env.PATH}`;
 run("node", [join("scripts", `${task}.ts`), ...args]);

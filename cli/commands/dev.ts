@@ -1,6 +1,6 @@
 import { openSync, writeSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
 import { modelledRtt } from "../../core/latency/index.ts";
@@ -62,7 +62,7 @@ async function startDev(options: DevOptions, lifetime: Lifetime): Promise<void> 
   const link = await signInLink(api, fleet.admin);
   lifetime.onStop(() => withdrawDev(folder));
   announceDev(folder, { api, adminToken, signToken, zoneId, colos, pid: process.pid });
-  const geokey = process.env.npm_command ? "npx geokey" : "geokey";
+  const geokey = commandName();
   printResult(options, { api, console: link, zoneId, colos, page }, [
     `geokey dev is ready: control and ${count(fleet.colos.size, "simulated colo")} on this machine.\n`,
     ...table([
@@ -74,6 +74,12 @@ async function startDev(options: DevOptions, lifetime: Lifetime): Promise<void> 
     `\nThe link signs you in once; \`${geokey} console\` prints another. Next, in a second terminal:\n`,
     `  ${geokey} demo\n`,
   ]);
+}
+
+/** What the user types to run this copy of geokey. */
+function commandName(): string {
+  if (relative(".", packagePath("")) === "") return "bin/geokey";
+  return process.env.npm_command ? "npx geokey" : "geokey";
 }
 
 /** A state folder keeps the fleet that it was made with: its colos have enrolled, and hold keys. */

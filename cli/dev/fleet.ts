@@ -159,7 +159,8 @@ export class LocalFleet {
 
   /** Nothing is drained: every acknowledged write is already on disk. */
   async stop(): Promise<void> {
-    await Promise.all([...this.colos.values()].map((colo) => colo.process.kill()));
+    const processes = new Set([...this.colos.values()].map((colo) => colo.process));
+    await Promise.all([...processes].map((process) => process.kill()));
     await this.control.kill();
   }
 

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ErrorBody } from "../../schemas/errors.ts";
 import { parseJson } from "../state/stored.ts";
 
-const POLL_MS = 100;
+/** Polls slow down, since dozens of colos may be starting on the same cores. */
+const POLL_MS = { first: 50, last: 800 };
 
 export interface ReadinessOptions {
   signal?: AbortSignal;
@@ -25,11 +26,11 @@ export async function awaitColo(
   url: string,
   { signal, onWaiting }: ReadinessOptions = {},
 ): Promise<ErrorBody["error"] | undefined> {
-  for (;;) {
+  for (let pause = POLL_MS.first; ; pause = Math.min(2 * pause, POLL_MS.last)) {
     const response = await fetch(`${url}/readyz`, { signal });
     const { error } = (await response.json()) as Partial<ErrorBody>;
     if (error?.code !== "not_ready") return error;
     onWaiting?.(error.message);
-    await sleep(POLL_MS, undefined, { signal });
+    await sleep(pause, undefined, { signal });
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
 import { readEnrolmentToken } from "../../core/enrolment.ts";
@@ -40,6 +40,8 @@ export function serveColo(options: ColoOptions): Promise<never> {
     const host = await prepareHost(chosen.listening, lifetime);
     const state = { ...chosen, listening: host.listening };
     writeStored(path, state);
+    // All that a colo has stored before it enrols is an earlier refusal, which may no longer hold.
+    if (!state.enrolled) rmSync(join(folder, "database"), { recursive: true, force: true });
     await host.start((sockets) => coloSite({ id, folder, ...state, ...sockets }));
 
     const reasons = new Set<string>();

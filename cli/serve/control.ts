@@ -1,12 +1,10 @@
 import { fstatSync } from "node:fs";
-import type { Client } from "../../sdk/client.ts";
-import { UsageError } from "../errors.ts";
 import { checkControl } from "../launcher/readiness.ts";
 import { controlSite } from "../launcher/sites.ts";
 import { note, printResult } from "../output.ts";
-import { isLocked, lockFolder } from "../state/lock.ts";
+import { lockFolder } from "../state/lock.ts";
 import { newSecret, recoveryClient } from "../state/secrets.ts";
-import { DEFAULT_LISTENING, readControlState, withBriefControl, writeControlState } from "./control-state.ts";
+import { DEFAULT_LISTENING, readControlState, writeControlState } from "./control-state.ts";
 import { prepareHost } from "./host.ts";
 import { runUntilStopped } from "./lifetime.ts";
 import { chooseListening, type ListenOptions } from "./listen-options.ts";
@@ -33,26 +31,6 @@ export function serveControl(options: ListenOptions): Promise<never> {
     ]);
     if (!adminTokenShown && !wanted) note(`For an admin token, run \`geokey control admin-token --state ${folder}\``);
   });
-}
-
-/** Acts with the root secret on this host's control, whether or not it is running. */
-export async function asOperator<Result>(folder: string, work: (recovery: Client) => Promise<Result>): Promise<Result> {
-  const state = readControlState(folder);
-  if (!state) throw new UsageError(`${folder} is not the state folder of \`geokey control serve\``);
-  note(`Target: control in ${folder}`);
-  if (state.localUrl && (await isLocked(folder)) && (await answers(state.localUrl))) {
-    return work(recoveryClient(state.localUrl, state.rootSecret));
-  }
-  const unlock = await lockFolder(folder);
-  return withBriefControl(folder, state.rootSecret, work).finally(unlock);
-}
-
-/** A lock outlives a killed control by a moment. */
-function answers(url: string): Promise<boolean> {
-  return checkControl(url).then(
-    () => true,
-    () => false,
-  );
 }
 
 /** A token must not go into systemd's log. systemd.exec(5) defines this test. */

@@ -1,10 +1,11 @@
 import { cli } from "./cli.ts";
 import { webConsole } from "./console.ts";
+import { library } from "./library.ts";
 import { buildIfChanged } from "./step.ts";
 import { wasm } from "./wasm.ts";
 import { workers } from "./workers.ts";
 
-const STEPS = [wasm, workers, cli, webConsole];
+const STEPS = [wasm, workers, cli, library, webConsole];
 
 /** Brings the named steps up to date, or all of them. */
 export async function buildSteps(names: string[] = []): Promise<void> {

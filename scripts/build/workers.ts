@@ -13,6 +13,6 @@ export const workers: Step = {
   inputs: [...SHARED_INPUTS, "worker/**/*.{ts,sql}", "cli/**/*.worker.ts"],
   output: "dist/workers/edge.js",
   async build(): Promise<void> {
-    await Promise.all(Object.entries(ENTRIES).map(([name, entry]) => bundleWorker(entry, `dist/workers/${name}.js`)));
+    for (const [name, entry] of Object.entries(ENTRIES)) await bundleWorker(entry, `dist/workers/${name}.js`);
   },
 };

@@ -1,0 +1,23 @@
+// Control and colos run as an operator runs them: `control serve`, `colo add`, `colo serve`.
+import { Listener } from "../../cli/launcher/listener.ts";
+import { geokeyJson, type RunOptions, type Scratch } from "../cli/run.ts";
+import { CITIES } from "../support/fleet.ts";
+
+export async function freePort() {
+  const listener = await Listener.preferring(0);
+  listener.release();
+  return listener.port;
+}
+
+export function placeOf(id: keyof typeof CITIES) {
+  return Object.entries(CITIES[id]).map(([name, value]) => `--${name}=${value}`);
+}
+
+export async function joinColo(scratch: Scratch, id: keyof typeof CITIES, env: RunOptions["env"], tls: string[] = []) {
+  const listen = `127.0.0.1:${await freePort()}`;
+  const url = `${tls.length > 0 ? "https" : "http"}://${listen}`;
+  const token = scratch.path(`${id}.token`);
+  await geokeyJson(["colo", "add", id, ...placeOf(id), "--url", url, "--out", token], { env });
+  const first = ["--api", env?.GEOKEY_API ?? "", "--token-file", token, "--listen", listen, ...tls];
+  return { url, ...(await scratch.serve(["colo", "serve", "--state", scratch.path(id), ...first])) };
+}
