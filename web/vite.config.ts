@@ -1,9 +1,10 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 import { atlas } from "./map/atlas-plugin.ts";
+import { prunedWasm } from "./wasm-plugin.ts";
 
 export default defineConfig({
-  plugins: [react(), atlas()],
+  plugins: [react(), atlas(), prunedWasm()],
   // Control puts a fresh nonce in its place.
   html: { cspNonce: "__CSP_NONCE__" },
   build: {

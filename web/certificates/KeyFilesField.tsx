@@ -57,7 +57,6 @@ export function KeyFilesField({ onRead }: { onRead(files: KeyFiles | undefined):
       {files.length > 0 && (
         <ul className="row files" aria-label="Files">
           {files.map((file, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: two files may share a name
             <li key={index}>
               {file.name}
               <Button

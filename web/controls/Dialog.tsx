@@ -10,7 +10,7 @@ const ShowDialog = createContext<(dialog: ReactNode) => void>(() => {});
 export function DialogHost({ children }: { children: ReactNode }): ReactNode {
   const [dialog, setDialog] = useState<ReactNode>(null);
   const [path] = useLocation();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: leaving a page closes its dialog
+  // Leaving a page closes its dialog.
   useEffect(() => setDialog(null), [path]);
   return (
     <ShowDialog value={setDialog}>

@@ -88,6 +88,20 @@ function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undef
           <div className="row">{props.actions(estimate, model)}</div>
           <ControlLocation country={model.controlCountry} />
         </Card>
+        <div ref={inspector} tabIndex={-1}>
+          {selection && shown ? (
+            <Inspector
+              {...{ model, selection, onChange }}
+              estimate={shown}
+              policy={estimate ? policy : shown.policy}
+              onClose={() => setSelection(undefined)}
+            />
+          ) : (
+            <p className="hint muted">
+              Select a colo or a country to see why it holds the key or not, and to allow or bar it.
+            </p>
+          )}
+        </div>
         {baseline !== undefined && (
           <Card title={onBaselineChange ? "Compared with" : "Present policy"}>
             {onBaselineChange ? (
@@ -106,20 +120,6 @@ function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undef
             {comparison && <ComparisonFacts comparison={comparison} />}
           </Card>
         )}
-        <div ref={inspector} tabIndex={-1}>
-          {selection && shown ? (
-            <Inspector
-              {...{ model, selection, onChange }}
-              estimate={shown}
-              policy={estimate ? policy : shown.policy}
-              onClose={() => setSelection(undefined)}
-            />
-          ) : (
-            <p className="hint muted">
-              Select a colo or a country to see why it holds the key or not, and to allow or bar it.
-            </p>
-          )}
-        </div>
       </div>
       <div className="stack results">
         {outdated && (
