@@ -73,9 +73,10 @@ export const CloudflareUpload = z
   .strictObject({
     certificate: Pem,
     private_key: Pem,
-    policy: z.string(),
-    policy_restrictions: z.string(),
-    geo_restrictions: z.strictObject({ label: z.union([GeoLabel, z.literal("")]).optional() }).nullable(),
+    // Terraform sends null for an attribute that was removed. It counts as absent.
+    policy: z.string().nullable(),
+    policy_restrictions: z.string().nullable(),
+    geo_restrictions: z.strictObject({ label: z.union([GeoLabel, z.literal("")]).nullish() }).nullable(),
     type: z.enum(["legacy_custom", "sni_custom"]),
     bundle_method: BundleMethod,
     deploy: z.enum(["production", "staging"]),

@@ -37,10 +37,10 @@ function requestedPolicy({
   policy_restrictions,
   geo_restrictions,
 }: CloudflareUpload): RequestedPolicy | undefined {
-  const text = policy ?? policy_restrictions;
+  const text = policy ?? policy_restrictions ?? undefined;
   if (
-    policy !== undefined &&
-    policy_restrictions !== undefined &&
+    typeof policy === "string" &&
+    typeof policy_restrictions === "string" &&
     canonicalOf(policy) !== canonicalOf(policy_restrictions)
   ) {
     throw new Refusal("bad_request", "policy and policy_restrictions differ; send one of them");

@@ -66,9 +66,12 @@ export function cloudflareRoutes(control: ControlPlane): Hono {
       };
       return success(result.map(asCloudflare), { result_info });
     })
-    .get(`${BASE}/:id`, (context) =>
-      success(asCloudflare(getCertificate(control, admit(context).zone, context.req.param("id")))),
-    )
+    .get(`${BASE}/:id`, (context) => {
+      const result = asCloudflare(getCertificate(control, admit(context).zone, context.req.param("id")));
+      // Terraform would plan, at every run, to remove a `policy` that its configuration gave as `geo_restrictions`.
+      const isDrift = result.geo_restrictions && /terraform/i.test(context.req.header("user-agent") ?? "");
+      return success(isDrift ? { ...result, policy: undefined } : result);
+    })
     .put(`${BASE}/prioritize`, async (context) => {
       const { actor, zone } = admit(context);
       const body = parse(Priorities, await readJson(context.req.raw));
