@@ -17,7 +17,7 @@ export const Name = z
   .trim()
   .min(1)
   .max(200)
-  .regex(/^[^\p{Cc}]*$/u, "must not contain control characters");
+  .regex(/^[ -~\u00a0-\uffff]*$/, "must not contain control characters");
 
 export const KeyType = z.enum(["rsa", "p256", "p384", "p521", "ed25519"]);
 export type KeyType = z.infer<typeof KeyType>;

@@ -90,7 +90,7 @@ export class ControlPlane {
       return applied;
     });
     this.head = change.head;
-    this.presence.announce(change.audiences, change.head);
+    this.presence.announce(change);
     this.runtime.wake();
     return result;
   }

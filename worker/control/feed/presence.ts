@@ -1,10 +1,14 @@
 import { isAfter } from "../../../core/records.ts";
 import { type ColoHealth, MAX_FEED_WAIT_MS } from "../../../schemas/feed.ts";
 import type { Position } from "../../../schemas/names.ts";
+import type { Change } from "../store/change.ts";
 import type { Database } from "../store/database.ts";
 
 const LIVE_MS = MAX_FEED_WAIT_MS + 15_000;
 const SAVE_EVERY_MS = 10_000;
+/** Answering a large fleet's polls all at once would make the request that caused them wait behind them. */
+const POLLS_PER_TURN = 4;
+const TURN_MS = 10;
 
 interface Sighting {
   seenAt: number;
@@ -12,11 +16,17 @@ interface Sighting {
   acknowledged: Position;
 }
 
-interface Waiter {
-  colo?: string;
-  isOver(): boolean;
-  end(): void;
+interface Poll {
+  colo: string;
+  /** There is a record for it, and it waits its turn to be answered. */
+  due: boolean;
 }
+
+interface Watcher {
+  isOver(): boolean;
+}
+
+type Waiting<Details> = Details & { end(): void };
 
 /** Where each colo is in the feed, and who is waiting for that or the feed to move. Observations, so not audited. */
 export class Presence {
@@ -24,8 +34,9 @@ export class Presence {
   readonly #db: Database;
   readonly #now: () => number;
   readonly #sightings = new Map<string, Sighting>();
-  readonly #polls = new Set<Waiter>();
-  readonly #watchers = new Set<Waiter>();
+  readonly #polls = new Set<Waiting<Poll>>();
+  readonly #watchers = new Set<Waiting<Watcher>>();
+  #pacing = false;
 
   constructor(db: Database, now: () => number) {
     this.#db = db;
@@ -61,19 +72,21 @@ export class Presence {
     return acknowledged !== undefined && !isAfter(position, acknowledged);
   }
 
-  /** Wakes the polls that have something new. The others already hold all that is meant for them, up to `head`. */
-  announce(audiences: Set<string | null>, head: Position): void {
+  /** Wakes the polls that have something new, `provers` first. The others hold all that is meant for them, up to `head`. */
+  announce({ audiences, provers, head }: Change): void {
     for (const poll of this.#polls) {
-      const sighting = this.#sightings.get(poll.colo ?? "");
-      if (audiences.has(null) || audiences.has(poll.colo ?? "")) poll.end();
-      else if (sighting?.acknowledged.epoch === head.epoch) sighting.acknowledged = head;
+      const sighting = this.#sightings.get(poll.colo);
+      poll.due ||= audiences.has(null) || audiences.has(poll.colo);
+      if (!poll.due && sighting?.acknowledged.epoch === head.epoch) sighting.acknowledged = head;
     }
+    if (provers.size > 0) this.#answerSome((poll) => provers.has(poll.colo));
+    this.#pace();
     this.#checkWatchers();
   }
 
   /** Parks a colo that has caught up, until there is a record for it. */
   park(colo: string, timeoutMs: number): Promise<void> {
-    return wait(this.#polls, { colo, isOver: () => false }, timeoutMs);
+    return wait(this.#polls, { colo, due: false }, timeoutMs);
   }
 
   /** Waits until `isOver` holds, checking after each commit and acknowledgement. */
@@ -81,12 +94,28 @@ export class Presence {
     if (!isOver()) await wait(this.#watchers, { isOver }, timeoutMs);
   }
 
+  /** Takes those that have waited longest, and says whether more are due. */
+  #answerSome(filter: (poll: Poll) => boolean = () => true): boolean {
+    const due = [...this.#polls].filter((poll) => poll.due && filter(poll));
+    for (const poll of due.slice(0, POLLS_PER_TURN)) poll.end();
+    return due.length > POLLS_PER_TURN;
+  }
+
+  #pace(): void {
+    if (this.#pacing || !this.#answerSome()) return;
+    this.#pacing = true;
+    setTimeout(() => {
+      this.#pacing = false;
+      this.#pace();
+    }, TURN_MS);
+  }
+
   #checkWatchers(): void {
     for (const watcher of this.#watchers) if (watcher.isOver()) watcher.end();
   }
 }
 
-function wait(waiters: Set<Waiter>, details: Omit<Waiter, "end">, timeoutMs: number): Promise<void> {
+function wait<Details>(waiters: Set<Waiting<Details>>, details: Details, timeoutMs: number): Promise<void> {
   return new Promise((resolve) => {
     const timer = setTimeout(end, timeoutMs);
     const waiter = { ...details, end };

@@ -1,5 +1,6 @@
 import { type CompiledAttributes, type Site, satisfying, Vocabulary } from "../../../core/policy.ts";
 import type { ColoSpec, ColoState } from "../../../schemas/fleet.ts";
+import type { FleetColo } from "../../../sdk/estimate/verdict.ts";
 import { notFound, Refusal } from "../refusal.ts";
 import type { Database } from "../store/database.ts";
 
@@ -53,6 +54,11 @@ export class Inventory {
     this.#byId = new Map(this.all.map((colo) => [colo.id, colo]));
     this.#byCredential = new Map(this.all.map((colo) => [colo.credential_hash, colo]));
     this.#pastSites = db.column<string>("SELECT site FROM past_sites").map((site) => JSON.parse(site));
+  }
+
+  /** As the estimator takes it. */
+  get fleet(): FleetColo[] {
+    return this.current.map(({ spec, state }) => ({ ...spec, state }));
   }
 
   /** What a new policy may name. */

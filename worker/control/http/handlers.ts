@@ -1,5 +1,4 @@
 import type { EndpointName, endpoints, Output, ParsedInput } from "../../../schemas/api.ts";
-import { estimate } from "../../../sdk/estimate/index.ts";
 import type { Callers } from "../access/authenticate.ts";
 import { createSignInCode, recoverAdmin, signIn } from "../access/sessions.ts";
 import { actorOf, createToken, deleteToken, describeToken, listTokens } from "../access/tokens.ts";
@@ -15,6 +14,7 @@ import { followFeed } from "../feed/follow.ts";
 import { latestReports, measuredRoundTrips, receiveReport } from "../feed/reports.ts";
 import { removeColo, revokeColos, updateColo } from "../fleet/changes.ts";
 import { addColos, enrol } from "../fleet/enrolment.ts";
+import { estimatePolicy } from "../fleet/estimates.ts";
 import { describeFleet, readStatus } from "../fleet/status.ts";
 import { deleteKey, describeKey, listKeys, requireKey } from "../keys/keys.ts";
 import { receiveProof } from "../keys/proofs.ts";
@@ -65,13 +65,7 @@ export function createHandlers(control: ControlPlane): Handlers {
     removeColo: (input, token) => removeColo(control, actorOf(token), input),
     revokeColos: (input, token) => revokeColos(control, actorOf(token), input),
     rotate: ({ dry_run }, token) => rotate(control, actorOf(token), dry_run),
-    estimate: (input) =>
-      estimate({
-        ...input,
-        colos: control.inventory.current.map(({ spec, state }) => ({ ...spec, state })),
-        roundTrips: measuredRoundTrips(control),
-        minHolders: readSettings(control)["min-holders"],
-      }),
+    estimate: (input) => estimatePolicy(control, input),
 
     getPolicyKey: (input, token) => offerPolicyKey(control, actorOf(token), input),
     listKeys: (input) => listKeys(control, input),

@@ -8,7 +8,7 @@ import { notFound, Refusal } from "../refusal.ts";
 import { type Actor, type Change, CONTROL_ITSELF } from "../store/change.ts";
 import { type Page, pageOf } from "../store/database.ts";
 import { exposedTo } from "./exposure.ts";
-import { policyText } from "./policies.ts";
+import { policyText, storedPolicy } from "./policies.ts";
 import { reviewUse } from "./policy-keys.ts";
 
 export type Envelope = Omit<RecordBody<"key">, "arrived_sealed"> & { policy: string; arrived_sealed: number };
@@ -93,7 +93,9 @@ export function saveKey(control: ControlPlane, change: Change, envelope: Envelop
   reviewUse(control, change, policy_key);
   if (stored && stored.policy_key !== policy_key) reviewUse(control, change, stored.policy_key);
   if (stored?.policy !== policy) startPeriod(control, change, row);
-  if (stored?.sealed_key !== sealed_key) control.challenges.forget(row);
+  if (stored?.sealed_key === sealed_key) return;
+  control.challenges.forget(row);
+  for (const { id } of control.inventory.satisfying(storedPolicy(control, policy).abe_policy)) change.provers.add(id);
 }
 
 export function noteArrivalInClear(control: ControlPlane, change: Change, key: KeyRow): void {

@@ -43,8 +43,7 @@ export function choosePolicy(control: ControlPlane, text: string | null, present
   const { canonical, abe } = inventory.vocabulary.compile(text);
   const minHolders = readSettings(control)["min-holders"];
   if (inventory.satisfying(abe).filter(isHolderInService).length < minHolders) {
-    const colos = inventory.current.map(({ spec, state }) => ({ ...spec, state }));
-    const { refusal } = verdict({ policy: text, colos, minHolders });
+    const { refusal } = verdict({ policy: text, colos: inventory.fleet, minHolders });
     throw new Refusal(
       "too_few_holders",
       refusal?.message ?? `the policy has fewer holders than min-holders, ${minHolders}`,

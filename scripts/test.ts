@@ -1,0 +1,9 @@
+// Builds everything, then runs the Rust, Vitest and browser tests. With arguments, runs only the Vitest files that they match.
+import { buildSteps } from "./build/steps.ts";
+import { run } from "./run.ts";
+
+const filters = process.argv.slice(2);
+await buildSteps();
+if (filters.length === 0) run("cargo", ["test", "--quiet", "--locked", "--workspace"]);
+run("vitest", ["run", ...filters]);
+if (filters.length === 0) run("playwright", ["test"]);

@@ -1,0 +1,102 @@
+import { DatabaseSync } from "node:sqlite";
+import { generateIdentity, identityToRecipient } from "age-encryption";
+import { expect, it } from "vitest";
+import { paged } from "../../sdk/client.ts";
+import { renewCertificate } from "../../sdk/upload.ts";
+import { EU_NOT_FRANCE, throwaway, World, withTestClock } from "./world.ts";
+
+withTestClock();
+
+async function backUp({ admin }) {
+  const { id, version } = await admin.startBackup({ recipient: await identityToRecipient(await generateIdentity()) });
+  return {
+    version,
+    rows: await Array.fromAsync(paged((cursor) => admin.readBackup({ id, cursor, limit: 7 }))),
+    last: true,
+  };
+}
+
+async function loseAndRestore(world, backup) {
+  world.sqlite = new DatabaseSync(":memory:");
+  await world.restart();
+  await world.recovery.loadBackup(backup);
+}
+
+it("a restore undoes nothing that colos saw after the backup", async () => {
+  const world = await World.create(["FRA", "AMS", "WAW", "CDG"]);
+  const { zone, admin } = world;
+  const [kept, deleted, tightened, renewed] = [
+    await world.upload(EU_NOT_FRANCE, "kept.example"),
+    await world.upload(EU_NOT_FRANCE, "deleted.example"),
+    await world.upload("region: EU", "tightened.example"),
+    await world.upload("country: FR", "renewed.example"),
+  ];
+  const dismissed = await admin.createToken({ role: "admin" });
+  const backup = await backUp(world);
+
+  await admin.deleteCertificate({ zone, id: deleted.id });
+  await admin.setPolicy({ ...tightened.name, policy: "country: NL" });
+  const renewal = await renewCertificate(admin, renewed.certificate, await throwaway("renewed.example"));
+  await admin.deleteToken({ id: dismissed.id });
+  await world.join("MAD");
+  const added = await world.upload("country: ES or country: DE", "added.example");
+  await admin.revokeColos({ colos: ["FRA"] });
+  await world.settle();
+
+  await loseAndRestore(world, backup);
+  // The revoked colo calls first, and has not heard of its revocation.
+  const frankfurt = world.colos.get("FRA");
+  const heldBefore = frankfurt.records.size;
+  await frankfurt.follow();
+  await frankfurt.follow();
+  expect([frankfurt.records.size, (await admin.status()).restoring]).toEqual([
+    heldBefore,
+    { waiting_for: ["AMS", "CDG", "WAW", "MAD"] },
+  ]);
+  await expect(world.upload(null)).rejects.toMatchObject({ code: "restoring" });
+  await world.follow();
+  await world.settle();
+
+  const status = await admin.status();
+  expect(status).toMatchObject({ restoring: null, settled: true, colos: { serving: 4, wrong_generation: [] } });
+  expect([status.position.epoch > 1, status.generations[0].generation]).toEqual([true, 3]);
+  const names = [kept.name, deleted.name, tightened.name, added.name, { zone, key_id: renewal.key_id }];
+  expect(names.map((name) => world.openers(name))).toEqual([["AMS", "MAD", "WAW"], [], ["AMS"], ["MAD"], ["CDG"]]);
+  expect(world.colos.get("WAW").holdsAfresh(kept.name)).toBe(true);
+  const listed = (await admin.listCertificates({ zone })).items;
+  expect(listed.map(({ hosts, status, exposed_to }) => [hosts[0], status, exposed_to])).toEqual([
+    ["added.example", "active", ["FRA"]],
+    ["renewed.example", "active", []],
+    ["tightened.example", "active", ["FRA"]],
+    ["kept.example", "active", ["FRA"]],
+  ]);
+  await expect(world.client(dismissed.token).status()).rejects.toMatchObject({ status: 401 });
+  await expect(frankfurt.follow()).rejects.toMatchObject({ status: 403 });
+});
+
+it("a restore waits for a silent colo until the operator accepts the gap, and believes no forged record", async () => {
+  const world = await World.create(["FRA", "AMS"]);
+  const { name } = await world.upload(null);
+  const backup = await backUp(world);
+  await expect(world.recovery.loadBackup(backup)).rejects.toThrow(/already has state/);
+  const amsterdam = Object.assign(world.colos.get("AMS"), { online: false });
+  await loseAndRestore(world, backup);
+
+  const forged = amsterdam.records.get("colo/FRA").signed.replace(/"number":\d+/, '"number":999');
+  await expect(amsterdam.client.sendRecords({ records: [forged], last: true })).rejects.toThrow(/signature/);
+  await world.settle();
+  expect(world.colos.get("FRA").position.epoch).toBe(1);
+  expect(await world.recovery.acceptGap()).toEqual({ skipped: ["AMS"] });
+  await world.settle();
+  await amsterdam.follow();
+  expect([amsterdam.position.epoch > 1, amsterdam.holdsAfresh(name)]).toEqual([true, true]);
+});
+
+it("a backup from a newer format, or another control, is refused", async () => {
+  const backup = await backUp(await World.create([]));
+  const other = new World();
+  await other.restart();
+  await expect(other.recovery.loadBackup({ ...backup, version: 2 })).rejects.toThrow(/format version 2/);
+  await expect(other.recovery.loadBackup(backup)).rejects.toThrow(/another root secret/);
+  expect(other.control.db.count("zones")).toBe(0);
+});
