@@ -1,4 +1,4 @@
-import { type AsnType, Constructed, fromBER, Integer, ObjectIdentifier, OctetString } from "asn1js";
+import { type AsnType, BitString, Constructed, fromBER, Integer, ObjectIdentifier, OctetString } from "asn1js";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -32,6 +32,10 @@ export function oidOf(node: AsnType | undefined): string {
 
 export function octetsOf(node: AsnType | undefined): Bytes {
   return new Uint8Array(expectType(node, OctetString).getValue());
+}
+
+export function bitsOf(node: AsnType | undefined): Uint8Array {
+  return expectType(node, BitString).valueBlock.valueHexView;
 }
 
 export function integerOf(node: AsnType | undefined): bigint {

@@ -3,9 +3,7 @@ import type { AsnType, OctetString } from "asn1js";
 import {
   type AltName,
   type AuthorityKeyIdentifier,
-  type BasicConstraints,
   id_AuthorityKeyIdentifier,
-  id_BasicConstraints,
   id_SubjectAltName,
   id_SubjectKeyIdentifier,
   type RelativeDistinguishedNames,
@@ -25,7 +23,6 @@ export interface Certificate {
   subject: Identity;
   issuer: Identity;
   issuerTitle: string;
-  isAuthority: boolean;
   /** As written; `hostsOf` checks them. */
   names: string[];
   signature: string;
@@ -81,7 +78,6 @@ export function readCertificate(file: string, node: AsnType): Certificate {
     subject: identity(x509.subject, extension<OctetString>(id_SubjectKeyIdentifier)),
     issuer: identity(x509.issuer, extension<AuthorityKeyIdentifier>(id_AuthorityKeyIdentifier)?.keyIdentifier),
     issuerTitle: attribute(x509.issuer, ORGANISATION) ?? attribute(x509.issuer, COMMON_NAME) ?? "unnamed",
-    isAuthority: extension<BasicConstraints>(id_BasicConstraints)?.cA ?? false,
     names: serverNames(extension<AltName>(id_SubjectAltName), commonName),
     signature: Object.entries(SIGNATURE_OIDS).find(([, oid]) => oid === signatureOid)?.[0] ?? signatureOid,
     notBefore: x509.notBefore.value,

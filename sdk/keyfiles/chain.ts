@@ -29,11 +29,10 @@ export function ranked(certificates: Certificate[], now: Date): Certificate[] {
     .map(([, certificate]) => certificate);
 }
 
-/** Those that could be a server's. `openssl req -x509` marks its output as a CA, so that mark alone rules nothing out. */
+/** Those that name a host and issued none of the others. The CA flag is no guide: `openssl req -x509` sets it on all. */
 export function leavesAmong(certificates: Certificate[]): Certificate[] {
-  const isIssuer = (candidate: Certificate): boolean =>
-    !issued(candidate, candidate) || certificates.some((other) => !issued(other, other) && issued(candidate, other));
-  return certificates.filter((candidate) => candidate.names.length && !(candidate.isAuthority && isIssuer(candidate)));
+  const children = withoutRoots(certificates);
+  return certificates.filter((one) => one.names.length > 0 && !children.some((child) => issued(one, child)));
 }
 
 /** The chain of the first of `leaves`. Any others must be issues of the same certificate that it outlasts. */
@@ -73,7 +72,7 @@ export function filesOf(found: { file: string }[]): string {
 }
 
 function pathFrom(leaf: Certificate, all: Certificate[], now: Date): Certificate[] {
-  const intermediates = all.filter((certificate) => certificate.isAuthority && !issued(certificate, certificate));
+  const intermediates = withoutRoots(all);
   const path: Certificate[] = [];
   for (let next: Certificate | undefined = leaf; next; ) {
     const last: Certificate = next;
@@ -91,6 +90,10 @@ function pathFrom(leaf: Certificate, all: Certificate[], now: Date): Certificate
     next = intermediates.find((parent) => issued(parent, last) && !path.includes(parent));
   }
   return path;
+}
+
+function withoutRoots(certificates: Certificate[]): Certificate[] {
+  return certificates.filter((certificate) => !issued(certificate, certificate));
 }
 
 function dateFault({ notBefore, notAfter }: Certificate, now: Date): string | undefined {

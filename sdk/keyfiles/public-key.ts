@@ -1,9 +1,8 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { hex } from "@scure/base";
 import { type AsnType, ObjectIdentifier } from "asn1js";
-import { PublicKeyInfo } from "pkijs";
 import type { KeyType } from "../../schemas/names.ts";
-import { childrenOf, decode, integerOf, oidOf } from "./asn1.ts";
+import { bitsOf, childrenOf, decode, integerOf, oidOf, shapeOf } from "./asn1.ts";
 import { KeyFileError } from "./error.ts";
 
 export interface KeyDescription {
@@ -46,7 +45,7 @@ export function describePublicKey(spki: Uint8Array): KeyDescription {
 
 /** The modulus and exponent, the curve point or the Ed25519 key: what follows the algorithm. */
 export function publicKeyBytes(spki: Uint8Array): Uint8Array {
-  return new PublicKeyInfo({ schema: decode(spki) }).subjectPublicKey.valueBlock.valueHexView;
+  return bitsOf(childrenOf(decode(spki))[1]);
 }
 
 export function keyTypeOf(algorithm: AsnType | undefined): KeyType {
@@ -87,9 +86,9 @@ export function unsupportedKey(what: string): KeyFileError {
 
 function typeAndSize(spki: Uint8Array): Omit<KeyDescription, "keyId"> {
   const info = decode(spki);
-  if (info.blockLength !== spki.length) throw new TypeError("trailing bytes");
-  const keyType = keyTypeOf(childrenOf(info)[0]);
-  const key = publicKeyBytes(spki);
+  if (info.blockLength !== spki.length || shapeOf(info) !== "seq bits") throw new TypeError("not one key");
+  const [algorithm, bits] = childrenOf(info);
+  const [keyType, key] = [keyTypeOf(algorithm), bitsOf(bits)];
   if (keyType === "rsa") {
     const [modulus, exponent] = childrenOf(decode(key));
     return { keyType, bits: checkedRsaBits(integerOf(modulus), integerOf(exponent)) };

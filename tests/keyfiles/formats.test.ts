@@ -185,6 +185,11 @@ test("takes the host from the common name of a bare self-signed certificate", as
   expect(chain).toMatchObject({ hosts: ["old.example.com"], pem: certificate });
 });
 
+test("accepts a leaf that is marked as a CA, as `openssl req -x509 -CA` makes them", async () => {
+  const site = ca.certify("/CN=example.com", ["subjectAltName=DNS:example.com", "basicConstraints=critical,CA:TRUE"]);
+  expect((await read({ key: site.key, chain: site.chain })).chain.pem).toBe(site.chain);
+});
+
 test("keeps a cross-signed root until it expires", async () => {
   const site = ca.issue(["example.com"]);
   const issuer = ca.authority("Older Root", { issuer: null });
