@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Colo, ColoChange, FleetEffect } from "../../schemas/fleet.ts";
-import { decimal, labels, once } from "../arguments.ts";
+import { decimal, labels, once, wholeNumber } from "../arguments.ts";
 import { addCommand, addGroup } from "../command.ts";
 import { UsageError } from "../errors.ts";
 import { addChangeCommand, type ChangeOptions, changeFleet } from "../fleet/changes.ts";
@@ -33,7 +33,10 @@ export function registerColo(program: Command): void {
       "  --listen 0.0.0.0:443 --tls-cert fullchain.pem --tls-key privkey.pem",
     )
       .option("--api <url>", "control's address")
-      .option("--token-file <file>", "the enrolment token from `geokey colo add`"),
+      .option("--token-file <file>", "the enrolment token from `geokey colo add`")
+      .option("--workers <n>", "how many processes, and so cores, to use (default: 1)", wholeNumber(1, 256))
+      .option("--peer-limit <n>", "the most forwards in flight to one peer, in each process", wholeNumber(1, 1e6))
+      .option("--zone-limit <n>", "the most forwards in flight for one zone, in each process", wholeNumber(1, 1e6)),
   ).action(async (options) => (await import("../serve/colo.ts")).serveColo(options));
 
   addApiCommand(colo, "list", "list the inventory", "geokey colo list").action(list);

@@ -14,7 +14,9 @@ export interface Address {
 export class Listener implements Address {
   readonly host: string;
   readonly port: number;
-  #server: Server;
+  #server?: Promise<Server>;
+  /** Processes that are being started with this socket. */
+  #borrowers = 0;
 
   static async open(address: Address): Promise<Listener> {
     return new Listener(await bind(address));
@@ -29,7 +31,7 @@ export class Listener implements Address {
     const { address, port } = server.address() as AddressInfo;
     this.host = address;
     this.port = port;
-    this.#server = server;
+    this.#server = Promise.resolve(server);
   }
 
   url(protocol: "http" | "https" = "http"): string {
@@ -38,14 +40,25 @@ export class Listener implements Address {
 
   /** The listening socket's file descriptor, bound again if it was released. */
   async descriptor(): Promise<number> {
-    if (!this.#server.listening) this.#server = await bind(this);
+    this.#borrowers++;
+    this.#server ??= bind(this);
+    const server = await this.#server.catch((error) => {
+      this.release();
+      throw error;
+    });
     // Node has no public way to pass a server's socket to a program that is not Node.
-    return (this.#server as unknown as { _handle: { fd: number } })._handle.fd;
+    return (server as unknown as { _handle: { fd: number } })._handle.fd;
   }
 
   /** Leaves the socket to the processes that inherited it. */
   release(): void {
-    this.#server.close();
+    this.#borrowers = Math.max(0, this.#borrowers - 1);
+    if (this.#borrowers > 0) return;
+    this.#server?.then(
+      (server) => server.close(),
+      () => {},
+    );
+    this.#server = undefined;
   }
 }
 

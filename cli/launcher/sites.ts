@@ -3,7 +3,8 @@ import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { embed, type Struct } from "./capnp.ts";
-import type { Site } from "./workerd.ts";
+import type { Listener } from "./listener.ts";
+import type { Site, Socket, TlsFiles } from "./workerd.ts";
 
 /** Late enough that `nodejs_compat` is on by default. */
 const COMPATIBILITY_DATE = "2026-12-08";
@@ -13,7 +14,14 @@ export const WASM_MODULE = "geokey.wasm";
 /** This file is two folders deep in the package, both as source and when bundled. */
 export const packagePath = (path: string): string => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-interface SiteOptions extends Pick<Site, "listener" | "tls" | "local"> {
+export interface Ports {
+  listener: Listener;
+  tls?: TlsFiles;
+  /** Plain HTTP on loopback, for the launcher itself, which the TLS certificate may not name. */
+  local?: Listener;
+}
+
+interface SiteOptions extends Ports {
   folder: string;
   /** Further text bindings. */
   vars?: Record<string, string | undefined>;
@@ -34,7 +42,7 @@ export interface ColoOptions extends SiteOptions {
   delays?: Record<string, number>;
 }
 
-export function controlSite({ folder, rootSecret, vars, listener, tls, local }: ControlOptions): Site {
+export function controlSite({ folder, rootSecret, vars, ...ports }: ControlOptions): Site {
   const secrets = { ROOT_SECRET: rootSecret };
   const services = [
     worker("control", builtBundle("control"), {
@@ -54,12 +62,11 @@ export function controlSite({ folder, rootSecret, vars, listener, tls, local }: 
     storage("database", join(folder, "database")),
     { name: "console", disk: { path: existing(packagePath("dist/console")) } },
   ];
-  return { name: "control", services, secrets, listener, tls, local };
+  return { services, secrets, sockets: socketsOf({ name: "control" }, ports) };
 }
 
 export function coloSite(colo: ColoOptions): Site {
-  const name = `colo-${colo.id}`;
-  const secrets = { [`${name}/token`]: colo.enrolmentToken, [`${name}/secret`]: colo.secret };
+  const { name, secrets, bindings } = coloSettings(colo);
   const services = [
     worker(name, colo.bundle ?? builtBundle("edge"), {
       ...durableObject("Follower", `${name}/database`),
@@ -67,13 +74,7 @@ export function coloSite(colo: ColoOptions): Site {
       bindings: [
         { name: "RECORDS", kvNamespace: { name: `${name}/kv`, props: { json: '{"namespace": "records"}' } } },
         { name: "FOLLOWER", durableObjectNamespace: "Follower" },
-        { name: "ENROLMENT_TOKEN", fromEnvironment: `${name}/token` },
-        { name: "COLO_SECRET", fromEnvironment: `${name}/secret` },
-        ...textBindings({
-          CONTROL_URL: colo.api,
-          OTLP_ENDPOINT: process.env.OTEL_EXPORTER_OTLP_ENDPOINT,
-          ...colo.vars,
-        }),
+        ...bindings,
       ],
     }),
     kv(name),
@@ -81,7 +82,39 @@ export function coloSite(colo: ColoOptions): Site {
     storage(`${name}/blobs`, join(colo.folder, "blobs")),
     ...(colo.delays ? [link(name, colo.delays)] : []),
   ];
-  return { name, services, secrets, listener: colo.listener, tls: colo.tls, local: colo.local };
+  return { services, secrets, sockets: socketsOf({ name }, colo) };
+}
+
+/** One colo as a site for each of several processes, which share its port. See worker/cores. */
+export function spreadColo(colo: ColoOptions, processes: number, bridgePath: string): Site[] {
+  const { name, secrets, bindings } = coloSettings(colo);
+  const bundle = builtBundle("cores");
+  const first = coloSite({ ...colo, bundle });
+  first.sockets.push({ service: { name, entrypoint: "bridge" }, on: bridgePath });
+  const further: Site = {
+    services: [
+      worker(name, bundle, { bindings: [{ name: "FIRST", service: "first" }, ...bindings] }),
+      { name: "first", external: { address: `unix:${bridgePath}`, http: {} } },
+    ],
+    secrets,
+    sockets: socketsOf({ name, entrypoint: "further" }, { ...colo, local: undefined }),
+  };
+  return [first, ...Array(processes - 1).fill(further)];
+}
+
+function coloSettings(colo: ColoOptions): { name: string; secrets: Site["secrets"]; bindings: Struct[] } {
+  const name = `colo-${colo.id}`;
+  const secrets = { [`${name}/token`]: colo.enrolmentToken, [`${name}/secret`]: colo.secret };
+  const bindings = [
+    { name: "ENROLMENT_TOKEN", fromEnvironment: `${name}/token` },
+    { name: "COLO_SECRET", fromEnvironment: `${name}/secret` },
+    ...textBindings({ CONTROL_URL: colo.api, OTLP_ENDPOINT: process.env.OTEL_EXPORTER_OTLP_ENDPOINT, ...colo.vars }),
+  ];
+  return { name, secrets, bindings };
+}
+
+function socketsOf(service: Struct, { listener, tls, local }: Ports): Socket[] {
+  return [{ service, on: listener, tls }, ...(local ? [{ service, on: local }] : [])];
 }
 
 function builtBundle(name: string): string {

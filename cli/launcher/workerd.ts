@@ -19,16 +19,19 @@ export interface TlsFiles {
   key: string;
 }
 
-/** Workers and what they need. The one named `name` answers on the listener. */
+export interface Socket {
+  service: Struct;
+  /** A string is the path of a Unix socket. */
+  on: Listener | string;
+  tls?: TlsFiles;
+}
+
+/** Workers, what they need, and where they answer. */
 export interface Site {
-  name: string;
   services: Struct[];
   /** Passed in the environment, for `fromEnvironment` bindings: never in arguments or the configuration file. */
   secrets: Record<string, string>;
-  listener: Listener;
-  tls?: TlsFiles;
-  /** Plain HTTP on loopback, for the launcher itself, which the TLS certificate may not name. */
-  local?: Listener;
+  sockets: Socket[];
 }
 
 export interface WorkerdOptions {
@@ -41,17 +44,14 @@ export interface WorkerdOptions {
 
 export class Workerd {
   readonly #sites: Site[];
-  readonly #sockets: { service: string; listener: Listener; tls?: TlsFiles }[];
+  readonly #sockets: Socket[];
   readonly #options: WorkerdOptions;
   #child?: ChildProcess;
   #serving = false;
 
   constructor(sites: Site[], options: WorkerdOptions) {
     this.#sites = sites;
-    this.#sockets = sites.flatMap(({ name: service, listener, tls, local }) => [
-      { service, listener, tls },
-      ...(local ? [{ service, listener: local }] : []),
-    ]);
+    this.#sockets = sites.flatMap((site) => site.sockets);
     this.#options = options;
   }
 
@@ -61,12 +61,14 @@ export class Workerd {
 
   /** Resolves once every site accepts requests. It may be called again after `stop` or `kill`. */
   async start(): Promise<void> {
-    const descriptors = await Promise.all(this.#sockets.map(({ listener }) => listener.descriptor()));
+    const listeners = this.#sockets.flatMap(({ on }) => (typeof on === "string" ? [] : on));
+    const descriptors = await Promise.all(listeners.map((listener) => listener.descriptor()));
+    for (const { on } of this.#sockets) if (typeof on === "string") rmSync(on, { force: true });
     const folder = mkdtempSync(join(tmpdir(), "geokey-"));
     try {
       const config = join(folder, "config.capnp");
       writeFileSync(config, configText(this.#config()));
-      const socketArgs = descriptors.map((_, index) => `--socket-fd=s${index}=${CONTROL_FD + 1 + index}`);
+      const socketArgs = listeners.map(({ port }, index) => `--socket-fd=${port}=${CONTROL_FD + 1 + index}`);
       const child = spawnTied(
         createRequire(import.meta.url)("workerd").default,
         ["serve", config, "--experimental", "--import-path=/", `--control-fd=${CONTROL_FD}`, ...socketArgs],
@@ -77,7 +79,7 @@ export class Workerd {
         },
       );
       this.#child = child;
-      for (const { listener } of this.#sockets) listener.release();
+      for (const listener of listeners) listener.release();
       await this.#watch(child);
     } finally {
       rmSync(folder, { recursive: true });
@@ -103,7 +105,11 @@ export class Workerd {
         // Colos may be on a private network. The only addresses fetched are those that an admin has set.
         { name: "internet", network: { allow: ["public", "private"], tlsOptions } },
       ],
-      sockets: this.#sockets.map(({ service, tls }, index) => ({ name: `s${index}`, service, ...protocolOf(tls) })),
+      sockets: this.#sockets.map(({ service, on, tls }) => ({
+        ...(typeof on === "string" ? { name: on, address: `unix:${on}` } : { name: String(on.port) }),
+        service,
+        ...protocolOf(tls),
+      })),
     };
   }
 

@@ -1,10 +1,11 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod";
 import { readEnrolmentToken } from "../../core/enrolment.ts";
 import { UsageError } from "../errors.ts";
 import { awaitColo } from "../launcher/readiness.ts";
-import { coloSite } from "../launcher/sites.ts";
+import { coloSite, spreadColo } from "../launcher/sites.ts";
 import { secureUrl } from "../network.ts";
 import { note, printResult } from "../output.ts";
 import { lockFolder } from "../state/lock.ts";
@@ -12,10 +13,12 @@ import { newSecret, Secret } from "../state/secrets.ts";
 import { readStored, writeStored } from "../state/stored.ts";
 import { readTokenFile } from "../token-file.ts";
 import { prepareHost } from "./host.ts";
-import { runUntilStopped } from "./lifetime.ts";
+import { type Lifetime, runUntilStopped } from "./lifetime.ts";
 import { chooseListening, Listening, type ListenOptions } from "./listen-options.ts";
 
-interface ColoOptions extends ListenOptions {
+const Tuning = z.object({ workers: z.int(), peerLimit: z.int(), zoneLimit: z.int() }).partial();
+
+interface ColoOptions extends ListenOptions, z.infer<typeof Tuning> {
   api?: string;
   tokenFile?: string;
 }
@@ -27,6 +30,7 @@ const ColoState = z.object({
   secret: Secret,
   enrolled: z.boolean(),
   listening: Listening,
+  ...Tuning.shape,
 });
 type ColoState = z.infer<typeof ColoState>;
 
@@ -42,7 +46,17 @@ export function serveColo(options: ColoOptions): Promise<never> {
     writeStored(path, state);
     // All that a colo has stored before it enrols is an earlier refusal, which may no longer hold.
     if (!state.enrolled) rmSync(join(folder, "database"), { recursive: true, force: true });
-    await host.start((sockets) => coloSite({ id, folder, ...state, ...sockets }));
+    const { workers = 1, peerLimit, zoneLimit } = state;
+    const colo = {
+      id,
+      folder,
+      ...state,
+      vars: { PEER_LIMIT: peerLimit?.toString(), ZONE_LIMIT: zoneLimit?.toString() },
+    };
+    const bridge = workers > 1 ? privateSocketPath(lifetime) : undefined;
+    await host.start((ports) =>
+      bridge ? spreadColo({ ...colo, ...ports }, workers, bridge) : [coloSite({ ...colo, ...ports })],
+    );
 
     const reasons = new Set<string>();
     const refusal = await awaitColo(host.localUrl, {
@@ -55,6 +69,13 @@ export function serveColo(options: ColoOptions): Promise<never> {
     writeStored(path, { ...state, enrolled: true });
     printResult(options, { id, url: host.url, api: state.api }, `Colo ${id} is serving on ${host.url}`);
   });
+}
+
+/** Not in the state folder, whose path may be too long for a socket. */
+function privateSocketPath(lifetime: Lifetime): string {
+  const folder = mkdtempSync(join(tmpdir(), "geokey-"));
+  lifetime.onStop(() => rmSync(folder, { recursive: true }));
+  return join(folder, "bridge");
 }
 
 async function chooseState(options: ColoOptions, saved?: ColoState): Promise<ColoState> {
@@ -73,6 +94,8 @@ async function chooseState(options: ColoOptions, saved?: ColoState): Promise<Col
     throw new UsageError(`${folder} belongs to colo ${colo}, which enrolled with another token; give an empty folder`);
   }
   return {
+    ...saved,
+    ...Tuning.parse(options),
     api: secureUrl(api, "--api"),
     enrolmentToken,
     secret: saved?.secret ?? newSecret(),

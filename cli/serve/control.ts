@@ -19,7 +19,7 @@ export function serveControl(options: ListenOptions): Promise<never> {
     const state = { rootSecret, adminTokenShown, listening: host.listening, localUrl: host.localUrl };
     // A new root secret is on disk before anything is sealed under it. An old folder is left as it is if refused.
     if (!saved) writeControlState(folder, state);
-    await host.start((sockets) => controlSite({ folder, rootSecret, ...sockets }));
+    await host.start((ports) => [controlSite({ folder, rootSecret, ...ports })]);
     await checkControl(host.localUrl);
 
     const wanted = !adminTokenShown && !stdoutIsJournal();

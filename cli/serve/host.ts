@@ -1,5 +1,6 @@
 // What `control serve` and `colo serve` have in common: ports, TLS, and a workerd that drains on the way out.
 import { Listener } from "../launcher/listener.ts";
+import type { Ports } from "../launcher/sites.ts";
 import { type Site, Workerd } from "../launcher/workerd.ts";
 import { readCaFile } from "../network.ts";
 import { note } from "../output.ts";
@@ -15,7 +16,8 @@ export interface Host {
   localUrl: string;
   /** With the port that was picked, if 0 was asked for. */
   listening: Listening;
-  start(site: (sockets: Pick<Site, "listener" | "local" | "tls">) => Site): Promise<void>;
+  /** Runs each site in a process of its own. */
+  start(sites: (ports: Ports) => Site[]): Promise<void>;
 }
 
 /** Checks the files and takes the ports, so that a mistake shows before anything is stored. */
@@ -29,19 +31,23 @@ export async function prepareHost(listening: Listening, lifetime: Lifetime): Pro
     url: listener.url(tls ? "https" : "http"),
     localUrl: local.url(),
     listening: { ...listening, port: listener.port },
-    async start(site): Promise<void> {
-      const workerd = new Workerd([site({ listener, local, tls })], { log: note, onCrash: lifetime.fail, caFile });
+    async start(sites): Promise<void> {
+      const options = { log: note, onCrash: lifetime.fail, caFile };
+      const processes = sites({ listener, local, tls }).map((site) => new Workerd([site], options));
+      const startAll = (): Promise<unknown> => Promise.all(processes.map((workerd) => workerd.start()));
+      const stopAll = (graceMs?: number): Promise<unknown> =>
+        Promise.all(processes.map((workerd) => workerd.stop(graceMs)));
       let stopping = false;
       lifetime.onStop(() => {
         stopping = true;
-        return workerd.stop();
+        return stopAll();
       });
-      await workerd.start();
+      await startAll();
       if (!tls || !chain) return;
       const reload = async (): Promise<void> => {
-        await workerd.stop(RELOAD_DRAIN_MS);
+        await stopAll(RELOAD_DRAIN_MS);
         if (stopping) return;
-        await workerd.start();
+        await startAll();
         // A colo's follower starts with the first request for it.
         await (await fetch(`${local.url()}/readyz`)).arrayBuffer();
       };

@@ -6,6 +6,7 @@ const ENTRIES = {
   authority: "worker/authority/index.ts",
   control: "worker/control/index.ts",
   edge: "worker/edge/index.ts",
+  cores: "worker/cores/index.ts",
 };
 
 export const workers: Step = {

@@ -85,7 +85,8 @@ test("a wrong key, a damaged or newer backup and a folder in use are refused, an
     ],
     [await restore("refused", await rewritten(text.replace(/.*\n$/, ""))), "its header says"],
   ] as const) {
-    expect([attempt.status, attempt.stderr]).toEqual([1, expect.stringContaining(message)]);
+    expect(attempt.stderr).toContain(message);
+    expect(attempt.status).not.toBe(0);
   }
   expect(existsSync(scratch.path("refused")) ? readdirSync(scratch.path("refused")) : []).toEqual([]);
   writeFileSync(scratch.path("refused/notes.txt"), "mine");

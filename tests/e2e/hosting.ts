@@ -13,11 +13,16 @@ export function placeOf(id: keyof typeof CITIES) {
   return Object.entries(CITIES[id]).map(([name, value]) => `--${name}=${value}`);
 }
 
-export async function joinColo(scratch: Scratch, id: keyof typeof CITIES, env: RunOptions["env"], tls: string[] = []) {
+export async function joinColo(
+  scratch: Scratch,
+  id: keyof typeof CITIES,
+  env: RunOptions["env"],
+  options: string[] = [],
+) {
   const listen = `127.0.0.1:${await freePort()}`;
-  const url = `${tls.length > 0 ? "https" : "http"}://${listen}`;
+  const url = `${options.includes("--tls-cert") ? "https" : "http"}://${listen}`;
   const token = scratch.path(`${id}.token`);
   await geokeyJson(["colo", "add", id, ...placeOf(id), "--url", url, "--out", token], { env });
-  const first = ["--api", env?.GEOKEY_API ?? "", "--token-file", token, "--listen", listen, ...tls];
+  const first = ["--api", env?.GEOKEY_API ?? "", "--token-file", token, "--listen", listen, ...options];
   return { url, ...(await scratch.serve(["colo", "serve", "--state", scratch.path(id), ...first])) };
 }

@@ -74,9 +74,7 @@ test("no key or token is in the state folder, logs or responses, though a plante
       .set("logs", Buffer.from(fleet.logs.join("\n")))
       .set("responses", Buffer.from(responses.join("\n")));
   const places = everywhere();
-  expect(placesWith(["plain-rsa.example"], places).join()).toMatch(
-    /colos\/NRT.*control\/database.*responses|control\/database.*colos\/NRT.*responses/,
-  );
+  expect(placesWith(["plain-rsa.example"], places).sort().join()).toMatch(/colos\/NRT.*control\/database.*responses/);
   expect(placesWith(keys.flatMap(tracesOf), places)).toEqual([]);
 
   const { secret, enrolmentToken } = fleet.colo("FRA");

@@ -41,7 +41,10 @@ beforeAll(async () => {
     GEOKEY_TOKEN: control.ready.adminToken,
     GEOKEY_CA_FILE: ca.root.certificateFile,
   };
-  colos = { FRA: await joinColo(scratch, "FRA", env, tls), NRT: await joinColo(scratch, "NRT", env, tls) };
+  colos = {
+    FRA: await joinColo(scratch, "FRA", env, [...tls, "--workers", "2"]),
+    NRT: await joinColo(scratch, "NRT", env, tls),
+  };
   const zone = await geokeyJson(["zone", "create", "shop"], { env });
   await geokeyJson(["settings", "set", "min-holders", "1"], { env });
   await geokeyJson(["cert", "upload", site.chainFile, site.keyFile, "--policy", "country: DE"], { env });

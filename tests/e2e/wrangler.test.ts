@@ -66,14 +66,9 @@ test("`wrangler dev` runs control with hot reload, and a second one joins as a c
   const { signature, scheme } = await json("sign", "--cert", "wrangler.example", "--colo", "FRA", "--message", "hi");
   expect(ca.verify(issued.certificate, scheme, "hi", Buffer.from(signature, "base64"))).toBe(true);
 
-  const entry =
-    "export { Authority } from '../../worker/authority/index.ts'; export { Control } from '../../worker/control/index.ts';";
-  writeFileSync(
-    scratch.path("deploy/cloudflare/control.ts"),
-    `${entry} export default { fetch: () => new Response("reloaded") };`,
-  );
+  const edited = `export { Control } from "./control-object.ts"; export default { fetch: () => new Response("reloaded") };`;
+  writeFileSync(scratch.path("worker/control/index.ts"), edited);
   await eventually(async () => expect(await (await fetch(api)).text()).toBe("reloaded"));
-  cpSync(packagePath("deploy/cloudflare/control.ts"), scratch.path("deploy/cloudflare/control.ts"));
 });
 
 test.each([
