@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import { constants, createPublicKey, type KeyObject, verify } from "node:crypto";
+import { constants, createPublicKey, createVerify, type KeyObject, verify } from "node:crypto";
 import type { KeyType } from "../../schemas/names.ts";
 import { DIGEST_LENGTH, SCHEMES, type SchemeName } from "./schemes.ts";
 
@@ -15,11 +15,15 @@ export async function verifySignature(
   const key = { key: Buffer.from(spki), format: "der", type: "spki" } as const;
   const keyType = keyTypeOf(createPublicKey(key));
   if (!keyType || !scheme.keyTypes.includes(keyType)) return false;
+  if (scheme.algorithm === "ed25519") return verify(null, message, key, signature);
   const padding =
     scheme.algorithm === "pss"
       ? { padding: constants.RSA_PKCS1_PSS_PADDING, saltLength: DIGEST_LENGTH[scheme.hash] }
       : {};
-  return verify(scheme.hash, message, { ...key, ...padding }, signature);
+  // workerd's one-shot `verify` ignores the padding options.
+  return createVerify(scheme.hash)
+    .update(message)
+    .verify({ ...key, ...padding }, signature);
 }
 
 export function keyTypeOf(key: KeyObject): KeyType | undefined {
