@@ -1,7 +1,7 @@
 import type { Signed } from "./client.ts";
 
 /** No load outlasts this, whatever becomes of its test. */
-const MAX_DURATION_MS = 170_000;
+export const MAX_LOAD_MS = 600_000;
 
 /** Callers that each send one request after another, until stopped. */
 export class Load {
@@ -9,7 +9,7 @@ export class Load {
   readonly failures: string[] = [];
   readonly signers = new Map<string, number>();
   readonly #callers: Promise<void>[] = [];
-  readonly #end = Date.now() + MAX_DURATION_MS;
+  readonly #end = Date.now() + MAX_LOAD_MS;
   readonly #limit: number;
   #stopped = false;
 

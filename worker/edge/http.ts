@@ -4,15 +4,21 @@ import { EdgeError } from "./errors.ts";
 
 export async function readBody(source: Request | Response, limit: number): Promise<Uint8Array> {
   const declared = source.headers.get("content-length");
-  if (declared !== null) {
-    if (Number(declared) > limit) throw tooLarge(limit);
-    return source.bytes();
+  try {
+    const body = Number(declared) > limit ? null : await (declared ? source.bytes() : readUpTo(source.body, limit));
+    if (body) return body;
+  } catch {
+    throw new EdgeError("bad_request", "the connection ended before the body did");
   }
+  throw new EdgeError("too_large", `the body is larger than ${limit} bytes`);
+}
+
+async function readUpTo(stream: ReadableStream<Uint8Array> | null, limit: number): Promise<Uint8Array | null> {
   const chunks: Uint8Array[] = [];
   let length = 0;
-  for await (const chunk of source.body ?? []) {
+  for await (const chunk of stream ?? []) {
     length += chunk.length;
-    if (length > limit) throw tooLarge(limit);
+    if (length > limit) return null;
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -38,8 +44,4 @@ export function failureResponse(body: SignFailure, headers: Record<string, strin
 
 export function urlOf(base: string, path: string): string {
   return base.replace(/\/+$/, "") + path;
-}
-
-function tooLarge(limit: number): EdgeError {
-  return new EdgeError("too_large", `the body is larger than ${limit} bytes`);
 }
