@@ -91,6 +91,12 @@ export function nameTarget<Named extends Target & { zone?: string }>(target: Nam
   return target;
 }
 
+/** A preview of who can open a key is not whole without this. */
+export async function controlCaveat(client: Client): Promise<string> {
+  const country = (await client.status()).control_country;
+  return `Control, ${country ? `in ${country}` : "which has declared no country"}, can open every key.`;
+}
+
 export async function everyItem<Item>(
   list: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; cursor: string | null }>,
 ): Promise<Item[]> {

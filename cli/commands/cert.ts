@@ -8,7 +8,7 @@ import { chosenPolicy, type PolicyOptions, underPolicy, withPolicyOptions } from
 import { addGroup } from "../command.ts";
 import { count, listing, note, policyName, printResult, unacknowledged } from "../output.ts";
 import { type ConsentOptions, dryRunOption, requireConsent, yesOption } from "../prompts.ts";
-import { type ApiOptions, addZoneCommand, connectToZone, everyItem, nameTarget } from "../target.ts";
+import { type ApiOptions, addZoneCommand, connectToZone, controlCaveat, everyItem, nameTarget } from "../target.ts";
 
 const uploads = (): Promise<typeof import("../certificates/uploads.ts")> => import("../certificates/uploads.ts");
 const passwordOption = (): Option =>
@@ -96,7 +96,11 @@ async function setPolicy(name: string, options: ApiOptions & PolicyOptions & Con
   const certificate = await findCertificate(target, name);
   const change = { zone: target.zone, key_id: certificate.key_id, policy };
   const preview = await underPolicy(policy, target.client.setPolicy({ ...change, dry_run: true }));
-  const lines = [`From: ${policyName(certificate.policy)}`, ...describePolicyEffect(preview)];
+  const lines = [
+    `From: ${policyName(certificate.policy)}`,
+    ...describePolicyEffect(preview),
+    await controlCaveat(target.client),
+  ];
   if (options.dryRun) return printResult(options, preview, lines);
   note(lines);
   await requireConsent(options, `Change the policy of ${certificate.hosts[0]}?`);

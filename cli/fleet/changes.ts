@@ -5,7 +5,7 @@ import type { Client } from "../../sdk/client.ts";
 import { tokenTable } from "../commands/token.ts";
 import { count, listing, note, policyName, printResult, table, unacknowledged } from "../output.ts";
 import { type ConsentOptions, dryRunOption, offerToCancel, requireConsent, yesOption } from "../prompts.ts";
-import { type ApiOptions, addApiCommand, everyItem, type Target } from "../target.ts";
+import { type ApiOptions, addApiCommand, controlCaveat, everyItem, type Target } from "../target.ts";
 import { followProgress, type WaitOptions } from "./progress.ts";
 
 const KEYS_IN_PREVIEW = 20;
@@ -28,12 +28,14 @@ export function addChangeCommand(...definition: Parameters<typeof addApiCommand>
 
 /** Returns nothing under `--dry-run`, having printed the preview. */
 export async function previewAndSend<Effect extends FleetEffect>(
+  client: Client,
   options: ChangeOptions,
   change: FleetChange<Effect>,
 ): Promise<Effect | undefined> {
   const preview = await change.send({ dry_run: true });
-  if (options.dryRun) return void printResult(options, preview, describeEffect(preview));
-  note(describeEffect(preview));
+  const lines = [...describeEffect(preview), await controlCaveat(client)];
+  if (options.dryRun) return void printResult(options, preview, lines);
+  note(lines);
   const ask = change.irreversible(preview) ? requireConsent : offerToCancel;
   await ask(
     options,
@@ -47,7 +49,7 @@ export async function changeFleet(
   options: ChangeOptions,
   change: FleetChange & { done: string; retires?: boolean },
 ): Promise<void> {
-  const effect = await previewAndSend(options, change);
+  const effect = await previewAndSend(client, options, change);
   if (!effect) return;
   if (change.retires) effect.exposed = await everyExposedKey(client, effect);
   // Printed before the wait, so that an interrupted command has still said what was exposed.

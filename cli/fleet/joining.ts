@@ -45,7 +45,7 @@ export async function importColos(path: string, options: ChangeOptions & { out?:
 
 async function invite(colos: ColoSpec[], options: ChangeOptions): Promise<Output<"addColos"> | undefined> {
   const { client } = nameTarget(await connect(options));
-  return previewAndSend(options, {
+  return previewAndSend(client, options, {
     verb: "Add",
     irreversible: () => false,
     send: (request) => client.addColos({ colos, ...request }),
