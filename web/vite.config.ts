@@ -15,5 +15,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
+    // Or the chunk with the schemas would run before shell/no-eval.ts.
+    rolldownOptions: { output: { strictExecutionOrder: true } },
   },
 });

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { refreshAll } from "../session/queries.ts";
 import { Button } from "./Button.tsx";
 import { Dialog } from "./Dialog.tsx";
@@ -28,8 +28,12 @@ export interface Change<Preview, Result> {
 /** Every change takes the same steps: fill in, preview, confirm, see the outcome. */
 export function ChangeDialog<Preview, Result>(change: Change<Preview, Result>): ReactNode {
   const preview = useMutation({ mutationFn: async (form: FormData) => change.preview?.load(form) });
+  const done = useRef<() => void>(undefined);
   const apply = useMutation({
     mutationFn: (form: FormData) => change.apply(form, preview.data),
+    onSuccess: (result) => {
+      done.current = () => change.onDone?.(result);
+    },
     onSettled: () => void refreshAll(),
   });
   const previewsAtOnce = Boolean(change.preview && !change.fields);
@@ -49,7 +53,7 @@ export function ChangeDialog<Preview, Result>(change: Change<Preview, Result>): 
   };
 
   return (
-    <Dialog title={change.title} busy={apply.isPending} onClose={() => apply.isSuccess && change.onDone?.(apply.data)}>
+    <Dialog title={change.title} busy={apply.isPending} onClose={() => done.current?.()}>
       {(close) =>
         apply.isSuccess ? (
           <div className="stack">

@@ -1,3 +1,4 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { Button } from "./Button.tsx";
 import { Notice } from "./Notice.tsx";
@@ -18,6 +19,11 @@ export function Loaded<Data>({ query, children }: { query: Query<Data>; children
       <Button onClick={() => query.refetch()}>Try again</Button>
     </Notice>
   );
+}
+
+/** The same query, without what was cached before this component appeared. */
+export function fresh<Data>({ data, error, refetch, isFetchedAfterMount }: UseQueryResult<Data>): Query<Data> {
+  return { data: isFetchedAfterMount ? data : undefined, error, refetch };
 }
 
 export function Loading(): ReactNode {

@@ -85,6 +85,14 @@ function extensions(source: CompletionSource, onChange: (text: string) => void):
     autocompletion({ override: [source], icons: false, maxRenderedOptions: 40 }),
     // With no completion open, Tab leaves the editor.
     keymap.of([{ key: "Tab", run: acceptCompletion }, ...standardKeymap, ...historyKeymap]),
+    // Typing over coloured text makes Chromium add inline styles, which the content security policy reports.
+    EditorView.domEventHandlers({
+      beforeinput({ inputType, data }, view) {
+        if (inputType !== "insertText" || data === null || view.composing) return false;
+        view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+        return true;
+      },
+    }),
     highlighting,
     underlining,
     presentation.of([]),

@@ -2,15 +2,14 @@ import { type ReactNode, useState } from "react";
 import type { Status } from "../../schemas/fleet.ts";
 import { ColoIds } from "../controls/Facts.tsx";
 import { count } from "../controls/format.ts";
-import { Loaded } from "../controls/Loaded.tsx";
+import { fresh, Loaded } from "../controls/Loaded.tsx";
 import { Notice } from "../controls/Notice.tsx";
 import { useStatus } from "../session/queries.ts";
 
 /** What control has left to do after a rotation, revocation or join. */
 export function Progress(): ReactNode {
-  const status = useStatus();
   // A status from before the change would call it finished.
-  const query = { ...status, data: status.isFetchedAfterMount ? status.data : undefined };
+  const query = fresh(useStatus());
   return (
     <Loaded query={query}>
       {({ settled, work }) =>

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Settings } from "../../schemas/settings.ts";
 import { Button, CopyButton } from "../controls/Button.tsx";
 import { Checkbox, Field, onSubmit, textOf } from "../controls/Form.tsx";
-import { Loaded } from "../controls/Loaded.tsx";
+import { fresh, Loaded } from "../controls/Loaded.tsx";
 import { ErrorNotice, Notice } from "../controls/Notice.tsx";
 import { Card, Page } from "../controls/Page.tsx";
 import { refreshAll, useMissingRole, useSettings, useStatus } from "../session/queries.ts";
@@ -13,7 +13,7 @@ export default function SettingsPage(): ReactNode {
   return (
     <Page title="Settings" lead="These apply to every zone.">
       <div className="columns">
-        <Loaded query={useSettings()}>{(settings) => <SettingsForm settings={settings} />}</Loaded>
+        <Loaded query={fresh(useSettings())}>{(settings) => <SettingsForm loaded={settings} />}</Loaded>
         <Card title="Control's signing key">
           <p className="muted">
             Colos pin this Ed25519 key when they enrol. Give it to an auditor for <code>geokey audit verify</code>.
@@ -34,14 +34,16 @@ export default function SettingsPage(): ReactNode {
   );
 }
 
-function SettingsForm({ settings }: { settings: Settings }): ReactNode {
+function SettingsForm({ loaded }: { loaded: Settings }): ReactNode {
   const missingRole = useMissingRole("admin");
+  // What the form last showed. Sending only what differs from it keeps another admin's change.
+  const [settings, setSettings] = useState(loaded);
   const save = useMutation({
-    mutationFn: (form: FormData) => {
-      const changed = Object.entries(settingsOf(form)).filter(
-        ([name, value]) => value !== settings[name as keyof Settings],
-      );
-      return api().updateSettings(Object.fromEntries(changed));
+    mutationFn: async (form: FormData) => {
+      const typed = settingsOf(form);
+      const changed = Object.entries(typed).filter(([name, value]) => value !== settings[name as keyof Settings]);
+      await api().updateSettings(Object.fromEntries(changed));
+      setSettings(typed);
     },
     onSuccess: refreshAll,
   });
