@@ -1,6 +1,7 @@
 // Uploads keys to a test fleet, and calls its colos as a terminator would.
 import { createPublicKey, type KeyObject, randomBytes, verify } from "node:crypto";
 import { Agent, request } from "node:http";
+import { Listener } from "../../cli/launcher/listener.ts";
 import type { Certificate } from "../../schemas/certificates.ts";
 import { generateKey, readKeyFiles, selfSignedCertificate } from "../../sdk/keyfiles/index.ts";
 import { uploadCertificate } from "../../sdk/upload.ts";
@@ -38,16 +39,25 @@ export async function until(condition: () => boolean | Promise<boolean>, timeout
   }
 }
 
+/** For programs that cannot be told to pick a port and name it. */
+export async function freePort(): Promise<number> {
+  const listener = await Listener.preferring(0);
+  listener.release();
+  return listener.port;
+}
+
 export interface Reply {
   status: number;
   headers: Record<string, string | string[] | undefined>;
   text: string;
+  elapsedMs: number;
 }
 
 // node:http rather than fetch, which costs several times as much processor as the colo that it calls.
 const agent = new Agent({ keepAlive: true, timeout: 3000 });
 
 export function post(url: string, token: string, body: unknown, headers: Record<string, string> = {}): Promise<Reply> {
+  const started = performance.now();
   return new Promise((resolve, reject) => {
     const options = { method: "POST", agent, headers: { authorization: `Bearer ${token}`, ...headers } };
     const outgoing = request(url, options, (response) => {
@@ -56,7 +66,10 @@ export function post(url: string, token: string, body: unknown, headers: Record<
       response.on("data", (chunk) => {
         text += chunk;
       });
-      response.on("end", () => resolve({ status: response.statusCode ?? 0, headers: response.headers, text }));
+      response.on("end", () => {
+        const elapsedMs = performance.now() - started;
+        resolve({ status: response.statusCode ?? 0, headers: response.headers, text, elapsedMs });
+      });
     });
     outgoing.on("error", reject).end(JSON.stringify(body));
   });

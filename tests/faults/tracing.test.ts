@@ -1,13 +1,12 @@
 import { execFile, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { expect, onTestFinished, test } from "vitest";
 import { hasGo } from "../abe/circl.ts";
-import { EU_BUT_FRANCE, signAt, until, upload } from "../edge/client.ts";
+import { EU_BUT_FRANCE, freePort, signAt, until, upload } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 
 const FIRST_BUILD_MS = 600_000;
@@ -17,11 +16,7 @@ async function startCollector() {
   await promisify(execFile)("go", ["build", "-buildvcs=false", "-o", binary, "."], {
     cwd: join(import.meta.dirname, "collector"),
   });
-  const placeholder = createServer().listen(0, "127.0.0.1");
-  await once(placeholder, "listening");
-  const address = `127.0.0.1:${(placeholder.address() as AddressInfo).port}`;
-  await once(placeholder.close(), "close");
-
+  const address = `127.0.0.1:${await freePort()}`;
   const collector = spawn(binary, [address]);
   onTestFinished(() => void collector.kill());
   const spans: Record<string, string>[] = [];

@@ -199,3 +199,9 @@ describe("overload", () => {
     expect(order.lastIndexOf("light")).toBeLessThan(55);
   });
 });
+
+test("the log is JSON lines, and after all of the above it holds no token or key", () => {
+  expect(world.logs.map((line) => JSON.parse(line).event)).toEqual(expect.arrayContaining(["alarm", "overloaded"]));
+  const secrets = [token, bindings.COLO_SECRET, bindings.ENROLMENT_TOKEN, Buffer.from(key.pkcs8).toString("base64")];
+  for (const secret of secrets) expect(world.logs.join()).not.toContain(secret);
+});

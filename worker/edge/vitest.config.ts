@@ -22,5 +22,5 @@ export default defineProject({
       },
     }),
   ],
-  test: { name: "edge", testTimeout: 60_000, hookTimeout: 60_000, silent: "passed-only" },
+  test: { name: "edge", testTimeout: 60_000, hookTimeout: 60_000 },
 });

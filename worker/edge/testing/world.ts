@@ -55,6 +55,7 @@ export class World {
   readonly feed = new Map<string, Position & { signed: string }>();
   /** The bodies of the colo's calls to control, by path. */
   readonly calls: Record<string, Record<string, unknown>[]> = {};
+  readonly logs: string[] = [];
   head: Position = { epoch: 1, number: 0 };
   /** Merged into the next page of the feed. */
   nextPage: Partial<FeedPage> = {};
@@ -71,6 +72,7 @@ export class World {
   static async start(): Promise<World> {
     const world = new World();
     globalThis.fetch = (input, init) => world.#answer(new Request(input, init));
+    console.log = (line) => world.logs.push(line);
     const name = recordName.coloKey("FRA", 1);
     const coloKey = world.#abe.masterKey.keygen({ country: "DE" }).toBytes();
     const sealed = base64.encode(sealToColo(world.colo.identity.publicKey(), name, coloKey));
