@@ -23,6 +23,6 @@ fn main() -> anyhow::Result<()> {
     let options = Options::parse();
     let chain = CertificateDer::pem_file_iter(options.chain)?.collect::<Result<_, _>>()?;
     let key = PrivateKeyDer::from_pem_file(options.key)?;
-    let certified = CertifiedKey::from_der(chain, key, &geokey_tls::crypto_provider())?;
+    let certified = CertifiedKey::from_der(chain, key, &rustls::crypto::aws_lc_rs::default_provider())?;
     geokey_tls::run_with(&options.server, Arc::new(SingleCertAndKey::from(certified)))
 }

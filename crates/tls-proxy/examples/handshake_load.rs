@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use clap::Parser;
 use rustls::client::Resumption;
+use rustls::crypto::aws_lc_rs;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
 use rustls::{ClientConfig, RootCertStore};
@@ -42,7 +43,7 @@ async fn main() -> Result<()> {
     let options = Options::parse();
     let mut roots = RootCertStore::empty();
     roots.add(CertificateDer::from_pem_file(&options.ca_file)?)?;
-    let mut config = ClientConfig::builder_with_provider(geokey_tls::crypto_provider())
+    let mut config = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots)
         .with_no_client_auth();

@@ -13,7 +13,6 @@ mod throttle;
 use std::sync::Arc;
 
 use anyhow::Result;
-use rustls::crypto::CryptoProvider;
 use rustls::server::ResolvesServerCert;
 
 use crate::certificates::Certificates;
@@ -43,12 +42,6 @@ pub fn run(options: &Options) -> Result<()> {
 /// The same server with certificates and keys of the caller's choosing. The benchmark's baseline uses it.
 pub fn run_with(options: &ServerOptions, certificates: Arc<dyn ResolvesServerCert>) -> Result<()> {
     on_runtime(options, server::serve(options, certificates, Arc::default()))
-}
-
-/// rustls deprecates ring for having no post-quantum key exchange. It is used for its quick, portable build.
-#[allow(deprecated)]
-pub fn crypto_provider() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 fn on_runtime(options: &ServerOptions, main: impl Future<Output = Result<()>>) -> Result<()> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustls::crypto::ring;
+use rustls::crypto::aws_lc_rs::{self, Ticketer};
 use rustls::server::{ResolvesServerCert, ServerSessionMemoryCache};
 use rustls::{HandshakeKind, ServerConfig};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
@@ -16,7 +16,6 @@ use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::server::TlsStream;
 
-use crate::crypto_provider;
 use crate::metrics::Metrics;
 use crate::options::ServerOptions;
 use crate::proxy::{self, Proxy};
@@ -148,12 +147,12 @@ impl Handshakes {
 }
 
 fn acceptor(certificates: Arc<dyn ResolvesServerCert>) -> Result<TlsAcceptor> {
-    let mut config = ServerConfig::builder_with_provider(crypto_provider())
+    let mut config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_cert_resolver(certificates);
     config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec(), b"http/1.0".to_vec()];
-    config.ticketer = ring::Ticketer::new()?;
+    config.ticketer = Ticketer::new()?;
     config.session_storage = ServerSessionMemoryCache::new(CACHED_SESSIONS);
     Ok(TlsAcceptor::from(Arc::new(config)))
 }

@@ -29,6 +29,7 @@ pub struct Follower {
     /// The colo in use. It changes only on failure, because a new colo sends the whole list again.
     colo: usize,
     cursor: Option<String>,
+    position: Position,
     by_id: HashMap<String, Arc<Certificate>>,
     certificates: Arc<Certificates>,
     signing: Arc<Signing>,
@@ -42,6 +43,14 @@ struct Page {
     deleted: Vec<String>,
     cursor: String,
     more: bool,
+    position: Position,
+}
+
+/// How far a colo has followed control's feed. The order of the fields is the order of comparison.
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, PartialOrd)]
+struct Position {
+    epoch: u64,
+    number: u64,
 }
 
 #[derive(Deserialize)]
@@ -57,7 +66,16 @@ struct Record {
 
 impl Follower {
     pub fn new(zone: Arc<Zone>, certificates: Arc<Certificates>, signing: Arc<Signing>, metrics: Arc<Metrics>) -> Self {
-        Self { zone, colo: 0, cursor: None, by_id: HashMap::new(), certificates, signing, metrics }
+        Self {
+            zone,
+            colo: 0,
+            cursor: None,
+            position: Position::default(),
+            by_id: HashMap::new(),
+            certificates,
+            signing,
+            metrics,
+        }
     }
 
     /// Loads the whole list, or says why no colo gave it.
@@ -109,7 +127,8 @@ impl Follower {
             }
             page = self.fetch(cursor.as_deref(), Duration::ZERO).await?;
         }
-        self.cursor = cursor;
+        ensure!(page.position >= self.position, "its certificates are older than those in service");
+        (self.cursor, self.position) = (cursor, page.position);
         self.apply(changes);
         Ok(())
     }
