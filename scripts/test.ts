@@ -3,6 +3,8 @@ import { buildSteps } from "./build/steps.ts";
 import { run } from "./run.ts";
 
 const filters = process.argv.slice(2);
+// The built command must run on the Node that the user has, not only on the toolchain's.
+process.env.GEOKEY_TEST_NODE ??= process.env.npm_node_execpath ?? process.execPath;
 await buildSteps();
 if (filters.length === 0) run("cargo", ["test", "--quiet", "--locked", "--workspace"]);
 run("vitest", ["run", ...filters]);
