@@ -26,7 +26,6 @@ export async function addFillers(fleet: TestFleet, count: number): Promise<void>
     now: Date.now,
     wake() {},
     defaultMinHolders: 1,
-    simulated: true,
   });
   const zone = fleet.zoneId;
   const { key, chain } = await throwaway("filler.example");

@@ -71,7 +71,6 @@ export class World {
       now: () => Date.now(),
       wake() {},
       defaultMinHolders: this.minHolders,
-      simulated: false,
     });
     adoptRegionDefinitions(this.control);
     this.app = createApp(this.control);

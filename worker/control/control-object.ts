@@ -14,7 +14,7 @@ export interface Env {
   AUTHORITY: Service<Authority>;
   ASSETS: Fetcher;
   MIN_HOLDERS?: string;
-  SIMULATED?: string;
+  SIMULATED?: "true" | "latency";
   JURISDICTION?: DurableObjectJurisdiction | "";
 }
 
@@ -86,7 +86,7 @@ export class Control extends DurableObject<Env> {
       now: () => Date.now(),
       wake: () => this.#wake(),
       defaultMinHolders: Number(MIN_HOLDERS) || DEFAULT_MIN_HOLDERS,
-      simulated: SIMULATED === "true",
+      simulation: SIMULATED === "true" ? "loopback" : SIMULATED,
     });
     adoptRegionDefinitions(control);
     this.#wake();

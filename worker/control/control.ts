@@ -20,7 +20,8 @@ export interface Runtime {
   /** Asks for `reconcile` to run soon. */
   wake(): void;
   defaultMinHolders: number;
-  simulated: boolean;
+  /** How `geokey dev` runs the fleet: on bare loopback, or with each link delayed. */
+  simulation?: "loopback" | "latency";
 }
 
 /** The state that every part of control shares. Stored state changes only through `commit`. */

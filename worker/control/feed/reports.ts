@@ -23,8 +23,8 @@ export function latestReports(control: ControlPlane): Output<"getHealth">["repor
 }
 
 export function measuredRoundTrips(control: ControlPlane): RoundTrip[] {
-  // A simulated fleet's round trips are those of one machine's loopback, whatever its cities.
-  if (control.runtime.simulated) return [];
+  // Round trips over one machine's loopback say nothing of the cities that it stands for.
+  if (control.runtime.simulation === "loopback") return [];
   return control.db
     .all<{ colo: string; peers: string }>(
       "SELECT * FROM round_trips WHERE reported_at > ?",

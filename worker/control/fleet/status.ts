@@ -56,7 +56,7 @@ export function readStatus(control: ControlPlane, zone: string | null): Status {
     position: control.head,
     signing_key: control.signingKey,
     control_country: readSettings(control)["control-country"],
-    simulated: control.runtime.simulated,
+    simulated: Boolean(control.runtime.simulation),
     generations: db
       .all<GenerationRow>("SELECT * FROM generations ORDER BY generation DESC LIMIT 10")
       .map(({ generation, state, created_at }) => ({ generation, state, created_at: isoTime(created_at) })),
