@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use ark_ff::{AdditiveGroup, Field};
-use zeroize::{Zeroize, Zeroizing};
+use zeroize::Zeroizing;
 
 use crate::ciphertext::{self, Ciphertext, Header, id_scalar};
 use crate::curve::{
-    Fr, G1, G1Affine, G2Affine, Group, Gt, Lines, Multiples, NOT_IN_GROUP, OnCurve, Scalar, pairing_product,
-    sum_of_multiples,
+    Fq12, Fr, G1, G1Affine, G2Affine, Group, Lines, Multiples, NOT_IN_GROUP, OnCurve, Scalar, pairing_product,
+    sum_of_multiples, times,
 };
 use crate::formula::Input;
 use crate::wire::{Element, MAX_FIELD_BYTES, Reader, Writer, matrix_bytes};
@@ -123,15 +123,15 @@ impl AttributeKey {
 
     /// `Z = <k2, c1> * product over slots j of <sum of Q in slot j, c2[j]> / <sum of all P, k1>`, over `leaves`.
     /// That is the header's secret only if they satisfy its formula and include the wildcard leaf, which is last.
-    pub(crate) fn decapsulate(&self, header: &Header, id: Fr, leaves: &[usize]) -> Result<Zeroizing<Gt>, Error> {
+    pub(crate) fn decapsulate(&self, header: &Header, id: Fr, leaves: &[usize]) -> Result<Zeroizing<Fq12>, Error> {
         let mut negative = Vec::new();
-        let mut p = Sum::<3>::default();
+        let mut p = Sum::<3>::new();
         let mut q: BTreeMap<usize, Sum<4>> = BTreeMap::new();
         for &index in leaves {
             let input = header.formula.inputs.get(index);
             let label = input.map_or(WILDCARD_LABEL, |input| &input.leaf.label);
             let (y, k3) = self.attributes.get(label).ok_or(Error::NotSatisfied)?;
-            let q = q.entry(input.map_or(0, |input| input.slot)).or_default();
+            let q = q.entry(input.map_or(0, |input| input.slot)).or_insert_with(Sum::new);
             let c3 = in_group(&header.c3[index].decode()?).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
             match (input, &header.c3neg[index]) {
                 (None, _) => {
@@ -146,8 +146,8 @@ impl AttributeKey {
                 (Some(input), Some(c3neg)) => {
                     let c3neg = in_group(&c3neg.decode()?).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
                     let scale = (input.x - y).inverse().ok_or(Error::NotSatisfied)?;
-                    let points: Vec<G1> = c3.into_iter().chain(c3neg).map(G1::from).collect();
-                    negative.push((Multiples::windows(&points), scale * y, scale));
+                    let points: Vec<G1> = c3.iter().chain(&c3neg).map(G1::from_affine).collect();
+                    negative.push((Multiples::windows(&points), times(scale, *y), scale));
                     q.add_multiple(k3.tables()?, scale);
                 }
             }
@@ -158,18 +158,15 @@ impl AttributeKey {
         }
 
         let mut sums = Zeroizing::new(Vec::with_capacity(7 + 4 * q.len()));
-        sums.extend(p.total().map(|point| -point));
-        sums.extend(self.k2.checked()?.map(G1::from));
+        sums.extend(p.total().map(|point| point.negated()));
+        sums.extend(self.k2.checked()?.iter().map(G1::from_affine));
         let mut c = Vec::from(header.c1.decode()?);
         for (slot, q) in &q {
             sums.extend(q.total());
             c.extend(header.c2[*slot].decode()?);
         }
-        let sums = G1::to_affine(&sums);
         let k1 = self.k1_lines.get_or_init(|| self.k1.iter().map(Lines::new).collect());
-        let prepared: Vec<_> = sums.iter().zip(k1.as_ref().ok_or(OUTSIDE_GROUP)?).collect();
-        let fresh: Vec<_> = sums[3..].iter().zip(&c).collect();
-        pairing_product(&prepared, &fresh).ok_or(CIPHERTEXT_OUTSIDE_GROUP)
+        pairing_product(&sums, k1.as_ref().ok_or(OUTSIDE_GROUP)?, &c).ok_or(CIPHERTEXT_OUTSIDE_GROUP)
     }
 }
 
@@ -221,21 +218,23 @@ impl Part {
 
     fn tables(&self) -> Result<&[Multiples<G1>], Error> {
         let points = self.checked()?;
-        Ok(self.tables.get_or_init(|| Multiples::combs(&*Zeroizing::new(points.map(G1::from)))))
+        Ok(self.tables.get_or_init(|| Multiples::combs_of_affine(points)))
     }
 }
 
 /// A sum of vectors of points. Its multiples are gathered first, so that they share their doublings.
-#[derive(Default)]
 struct Sum<'a, const N: usize> {
-    plain: Vec<G1>,
+    plain: Box<Zeroizing<[G1; N]>>,
     multiples: Vec<(&'a [Multiples<G1>], Scalar)>,
 }
 
 impl<'a, const N: usize> Sum<'a, N> {
+    fn new() -> Self {
+        Self { plain: Box::new([G1::IDENTITY; N].into()), multiples: Vec::new() }
+    }
+
     fn add(&mut self, points: &[G1Affine; N]) {
-        self.plain.resize(N, G1::ZERO);
-        self.plain.iter_mut().zip(points).for_each(|(sum, point)| sum.add_affine(point));
+        self.plain.iter_mut().zip(points).for_each(|(sum, point)| *sum = sum.plus(&G1::from_affine(point)));
     }
 
     fn add_multiple(&mut self, points: &'a [Multiples<G1>], factor: Fr) {
@@ -245,13 +244,7 @@ impl<'a, const N: usize> Sum<'a, N> {
     fn total(&self) -> [G1; N] {
         from_fn(|i| {
             let terms: Vec<_> = self.multiples.iter().map(|(points, factor)| (&points[i], factor)).collect();
-            sum_of_multiples(&terms) + self.plain.get(i).unwrap_or(&G1::ZERO)
+            sum_of_multiples(&terms).plus(&self.plain[i])
         })
-    }
-}
-
-impl<const N: usize> Drop for Sum<'_, N> {
-    fn drop(&mut self) {
-        self.plain.zeroize();
     }
 }

@@ -7,7 +7,7 @@ use ark_ff::PrimeField;
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
-use crate::curve::{Fr, G1Affine, G2Affine, Gt, OnCurve};
+use crate::curve::{Fq12, Fr, G1Affine, G2Affine, OnCurve};
 use crate::formula::Formula;
 use crate::hashes::{Xof, digest};
 use crate::wire::{Element, Reader, Writer, matrix_bytes, message_buffer};
@@ -89,7 +89,7 @@ impl Seed {
     }
 
     /// Builds the ciphertext. `header` must carry `z` under this seed's id.
-    pub fn seal(self, header: &Header, z: &Gt, message: &[u8]) -> Result<Vec<u8>, Error> {
+    pub fn seal(self, header: &Header, z: &Fq12, message: &[u8]) -> Result<Vec<u8>, Error> {
         let header = header.to_bytes();
         // The message is masked in place, and the buffer never moves, so no copy of it is left behind.
         let mut out = message_buffer(header.len() + message.len() + 256)?;
@@ -136,7 +136,7 @@ impl<'a> Ciphertext<'a> {
     }
 
     /// Unmasks the message only once the id and the tag are known to be right.
-    pub fn open(&self, z: &Gt) -> Result<Zeroizing<Vec<u8>>, Error> {
+    pub fn open(&self, z: &Fq12) -> Result<Zeroizing<Vec<u8>>, Error> {
         let (masked_seed, masked_message) = self.envelope.split_at(SEED_BYTES);
         let mut stream = keystream(z);
         let mut seed = Seed(Zeroizing::new(std::array::from_fn(|i| masked_seed[i])));
@@ -188,8 +188,8 @@ impl<'a> Header<'a> {
     }
 }
 
-fn keystream(z: &Gt) -> Xof {
-    let mut bytes = Zeroizing::new(Vec::with_capacity(Gt::BYTES));
+fn keystream(z: &Fq12) -> Xof {
+    let mut bytes = Zeroizing::new(Vec::with_capacity(Fq12::BYTES));
     z.encode(&mut bytes);
     Xof::new(&*digest(b"", &[&bytes]), b"")
 }

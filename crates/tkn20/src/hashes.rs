@@ -9,7 +9,7 @@ use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 use crate::Error;
 use crate::cache::Cache;
-use crate::curve::{Fr, G1, Multiples, hash_to_g1, integer_from_be_bytes};
+use crate::curve::{Fr, G1, Multiples, hash_to_g1_vartime, integer_from_be_bytes};
 
 /// The matrices `U0` and `U1` of a label, 3x2 over G1.
 pub struct LabelPoints {
@@ -17,12 +17,13 @@ pub struct LabelPoints {
     pub u1: [[Multiples<G1>; 2]; 3],
 }
 
-/// An entry takes 18 kB.
+/// An entry takes 25 kB.
 static LABEL_POINTS: Cache<String, LabelPoints, 256> = Cache::new();
 
 pub fn label_points(label: &str) -> Arc<LabelPoints> {
     LABEL_POINTS.get_or_insert_with(label.to_owned(), || {
-        let entry = |name, i, j| hash_to_g1(label.as_bytes(), format!("{name} matrix entry [{i}, {j}]").as_bytes());
+        let entry =
+            |name, i, j| hash_to_g1_vartime(label.as_bytes(), format!("{name} matrix entry [{i}, {j}]").as_bytes());
         let points: [G1; 12] = from_fn(|n| entry(["a", "b"][n / 6], n / 2 % 3, n % 2));
         let mut tables = Multiples::windows(&points).into_iter();
         let [u0, u1] = from_fn(|_| from_fn(|_| from_fn(|_| tables.next().expect("one table for each point"))));

@@ -21,6 +21,8 @@ mod cache;
 mod ciphertext;
 mod curve;
 mod error;
+#[cfg(test)]
+mod faults;
 mod formula;
 mod hashes;
 mod master_key;

@@ -10,7 +10,7 @@ use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 use crate::attribute_key::{AttributeKey, check_attributes};
 use crate::cache::Cache;
 use crate::curve::{
-    Fr, G1, Group, Multiples, Scalar, affine, dot, g1_generator, g2_generator, matrix_product, sum_of_multiples,
+    Fr, G1, Group, Multiples, Scalar, affine, dot, g1_generator, g2_generator, matrix_product, sum_of_multiples, times,
 };
 use crate::hashes::{self, Xof, label_points, label_scalars};
 use crate::wire::{Reader, Writer};
@@ -19,7 +19,7 @@ use crate::{Attributes, Error, WILDCARD_LABEL};
 /// Issues keys for any attributes, and so can open everything.
 pub struct MasterKey {
     secret: Box<MasterSecret>,
-    /// By label and weights. An entry with its matrix takes 12 kB.
+    /// By label and weights. An entry with its matrix takes 16 kB.
     recent: Cache<(String, Weights), Repeated, 256>,
 }
 
@@ -119,7 +119,7 @@ impl MasterKey {
 impl MasterSecret {
     /// `w0 K0 + w1 K1`, where `Kn = Bs Un' t + [Bz Vn' t]1` and `t = A s`.
     fn part(&self, label: &str, weights: Weights, s: &[Fr; 2]) -> [G1; 4] {
-        let t = Zeroizing::new(weights.map(|weight| self.a.map(|row| weight * dot(&row, s))));
+        let t = Zeroizing::new(weights.map(|weight| self.a.map(|row| times(weight, dot(&row, s)))));
         let recoded = t.map(|t| t.map(Scalar::new));
         let (u, v) = (label_points(label), label_scalars(&self.prf_key, label));
 

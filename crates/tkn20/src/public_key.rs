@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use zeroize::Zeroizing;
 
 use crate::ciphertext::{Encoded, Header, Seed, check_message_length, id_scalar};
-use crate::curve::{Fr, G1, G1Affine, G2, G2Affine, Gt, Multiples, Scalar, affine, matrix_product};
+use crate::curve::{Fq12, Fr, G1, G1Affine, G2, G2Affine, Gt, Multiples, Scalar, affine, matrix_product, times};
 use crate::formula::{Formula, Share};
 use crate::hashes::{Xof, label_points};
 use crate::wire::{Reader, Writer};
@@ -18,7 +18,7 @@ pub struct PublicKey {
     /// `[W B]1`
     wb: [[G1Affine; 2]; 3],
     /// `[B' k]T`
-    bk: [Gt; 2],
+    bk: [Fq12; 2],
     tables: OnceLock<Tables>,
 }
 
@@ -48,7 +48,7 @@ impl PublicKey {
         self.encrypt_with(policy, message, &mut Xof::random()?)
     }
 
-    pub(crate) fn new(b: [[G2Affine; 2]; 4], wb: [[G1Affine; 2]; 3], bk: [Gt; 2]) -> Self {
+    pub(crate) fn new(b: [[G2Affine; 2]; 4], wb: [[G1Affine; 2]; 3], bk: [Fq12; 2]) -> Self {
         Self { b, wb, bk, tables: OnceLock::new() }
     }
 
@@ -61,11 +61,11 @@ impl PublicKey {
     }
 
     /// Draws the secret `Z`, and the header that gives it to keys which satisfy `formula` and the wildcard leaf.
-    pub(crate) fn encapsulate(&self, formula: Formula, id: Fr, random: &mut Xof) -> (Header<'static>, Zeroizing<Gt>) {
+    pub(crate) fn encapsulate(&self, formula: Formula, id: Fr, random: &mut Xof) -> (Header<'static>, Zeroizing<Fq12>) {
         let tables = self.tables.get_or_init(|| Tables {
-            b: Multiples::combs(&self.b.as_flattened().iter().map(|&point| point.into()).collect::<Vec<_>>()),
-            wb: Multiples::combs(&self.wb.as_flattened().iter().map(|&point| point.into()).collect::<Vec<_>>()),
-            bk: Multiples::combs(&self.bk),
+            b: Multiples::combs_of_affine(self.b.as_flattened()),
+            wb: Multiples::combs_of_affine(self.wb.as_flattened()),
+            bk: Multiples::combs_of_affine(&self.bk),
         });
         let r = random.vector::<2>();
         let slots: Vec<Share> = (0..formula.slots()).map(|_| random.vector()).collect();
@@ -95,11 +95,11 @@ impl PublicKey {
             c3: c3.iter().map(|points| Encoded::new(&affine(points))).collect(),
             c3neg: c3neg.iter().map(|points| points.map(|points| Encoded::new(&affine(&points)))).collect(),
         };
-        let [z] = matrix_product(&[(&tables.bk, &r.map(Scalar::new))]);
+        let [z] = affine(&matrix_product(&[(&tables.bk, &r.map(Scalar::new))]));
         (header, Zeroizing::new(z))
     }
 }
 
 fn scaled(vector: &Share, factor: Fr) -> [Scalar; 2] {
-    from_fn(|i| Scalar::new(vector[i] * factor))
+    from_fn(|i| Scalar::new(times(vector[i], factor)))
 }

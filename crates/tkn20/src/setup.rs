@@ -5,7 +5,9 @@ use std::array::from_fn;
 use ark_ff::{AdditiveGroup, Field};
 use zeroize::Zeroizing;
 
-use crate::curve::{Fr, Group, Multiples, Scalar, dot, g1_generator, g2_generator, gt_generator, sum_of_multiples};
+use crate::curve::{
+    Fr, Group, Gt, Multiples, Scalar, dot, g1_generator, g2_generator, gt_generator, sum_of_multiples, times,
+};
 use crate::hashes::Xof;
 use crate::master_key::MasterSecret;
 use crate::{Error, MasterKey, PublicKey};
@@ -26,7 +28,7 @@ pub(crate) fn setup_with(random: &mut Xof) -> (PublicKey, MasterKey) {
     let w: Zeroizing<[[Fr; 4]; 3]> = Zeroizing::new(from_fn(|_| *random.vector()));
     let k = random.vector::<4>();
 
-    let gt = Multiples::combs(&[gt_generator()]);
+    let gt = Multiples::<Gt>::combs_of_affine(&[gt_generator()]);
     let public_key = PublicKey::new(
         from_fn(|i| from_fn(|j| power(g2_generator(), b_columns[j][i]))),
         from_fn(|i| from_fn(|j| power(g1_generator(), dot(&w[i], &b_columns[j])))),
@@ -53,9 +55,9 @@ fn invert(matrix: &[[Fr; 4]; 4]) -> Option<Zeroizing<[[Fr; 4]; 4]>> {
     let mut rows: Zeroizing<[[Fr; 8]; 4]> = Zeroizing::new(from_fn(|i| from_fn(|j| augmented(i, j))));
     for pivot in 0..4 {
         let scale = rows[pivot][pivot].inverse()?;
-        let unit = Zeroizing::new(rows[pivot].map(|entry| entry * scale));
+        let unit = Zeroizing::new(rows[pivot].map(|entry| times(entry, scale)));
         for row in rows.iter_mut() {
-            *row = from_fn(|j| row[j] - row[pivot] * unit[j]);
+            *row = from_fn(|j| row[j] - times(row[pivot], unit[j]));
         }
         rows[pivot] = *unit;
     }

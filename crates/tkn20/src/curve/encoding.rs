@@ -1,11 +1,12 @@
 //! Scalars and group elements as bytes: big-endian, points uncompressed in the Zcash encoding.
 
+use ark_bls12_381::{Fq, Fq2, Fq6, Fq12, g1, g2};
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{BigInt, Field, Fp, FpConfig, PrimeField};
 use zeroize::Zeroize;
 
-use super::{Fq, Fq2, Fq6, Fr, Gt};
+use super::{G1, Group, Gt, Lines};
 use crate::wire::Element;
 
 pub const NOT_IN_GROUP: &str = "an element is outside its group";
@@ -15,9 +16,26 @@ const INFINITY_FLAG: u8 = 0x40;
 #[derive(Clone, Copy, Default, Zeroize)]
 pub struct OnCurve<P>(pub(super) P);
 
-impl<C: SWCurveConfig> OnCurve<Affine<C>> {
-    pub fn in_group(&self) -> Option<Affine<C>> {
-        self.0.is_in_correct_subgroup_assuming_on_curve().then_some(self.0)
+/// A point whose subgroup can be checked.
+pub trait Subgroup: Copy {
+    fn is_in_group(&self) -> bool;
+}
+
+impl Subgroup for Affine<g1::Config> {
+    fn is_in_group(&self) -> bool {
+        G1::is_in_group(self)
+    }
+}
+
+impl Subgroup for Affine<g2::Config> {
+    fn is_in_group(&self) -> bool {
+        Lines::new(&OnCurve(*self)).is_some()
+    }
+}
+
+impl<P: Subgroup> OnCurve<P> {
+    pub fn in_group(&self) -> Option<P> {
+        self.0.is_in_group().then_some(self.0)
     }
 }
 
@@ -35,10 +53,12 @@ pub fn integer_from_be_bytes<const N: usize>(bytes: &[u8]) -> BigInt<N> {
 impl<C: FpConfig<N>, const N: usize> Element for Fp<C, N> {
     const BYTES: usize = 8 * N;
 
+    #[inline(never)]
     fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
         Self::from_bigint(integer_from_be_bytes(bytes)).ok_or("a number is out of range")
     }
 
+    #[inline(never)]
     fn encode(&self, out: &mut Vec<u8>) {
         self.into_bigint().0.iter().rev().for_each(|word| out.extend(word.to_be_bytes()));
     }
@@ -47,25 +67,29 @@ impl<C: FpConfig<N>, const N: usize> Element for Fp<C, N> {
 impl Element for Fq2 {
     const BYTES: usize = 2 * Fq::BYTES;
 
+    #[inline(never)]
     fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
         decode_parts(bytes).map(|[c1, c0]| Self::new(c0, c1))
     }
 
+    #[inline(never)]
     fn encode(&self, out: &mut Vec<u8>) {
         [self.c1, self.c0].iter().for_each(|part| part.encode(out));
     }
 }
 
-impl Element for Gt {
+impl Element for Fq12 {
     const BYTES: usize = 6 * Fq2::BYTES;
 
+    #[inline(never)]
     fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
         let [f, e, d, c, b, a] = decode_parts(bytes)?;
         let element = Self::new(Fq6::new(a, b, c), Fq6::new(d, e, f));
         // Under a public key made of ones, anyone could read every message.
-        (element != Self::ONE && element.pow(Fr::MODULUS) == Self::ONE).then_some(element).ok_or(NOT_IN_GROUP)
+        (element != Self::ONE && Gt::from_affine(&element).is_in_group_vartime()).then_some(element).ok_or(NOT_IN_GROUP)
     }
 
+    #[inline(never)]
     fn encode(&self, out: &mut Vec<u8>) {
         [self.c1, self.c0].iter().flat_map(|half| [half.c2, half.c1, half.c0]).for_each(|part| part.encode(out));
     }
@@ -75,12 +99,14 @@ impl<C: SWCurveConfig<BaseField: Element>> Element for OnCurve<Affine<C>> {
     const BYTES: usize = 2 * C::BaseField::BYTES;
 
     /// Any flag bit puts `x` out of range. That refuses the identity, which no honest key or ciphertext holds.
+    #[inline(never)]
     fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
         let [x, y] = decode_parts(bytes)?;
         let point = Affine::new_unchecked(x, y);
         (!point.is_zero() && point.is_on_curve()).then_some(Self(point)).ok_or("a point is not on the curve")
     }
 
+    #[inline(never)]
     fn encode(&self, out: &mut Vec<u8>) {
         let start = out.len();
         self.0.x.encode(out);
@@ -89,13 +115,18 @@ impl<C: SWCurveConfig<BaseField: Element>> Element for OnCurve<Affine<C>> {
     }
 }
 
-impl<C: SWCurveConfig<BaseField: Element>> Element for Affine<C> {
+impl<C: SWCurveConfig<BaseField: Element>> Element for Affine<C>
+where
+    Self: Subgroup,
+{
     const BYTES: usize = OnCurve::<Self>::BYTES;
 
+    #[inline(never)]
     fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
         OnCurve::<Self>::decode(bytes)?.in_group().ok_or(NOT_IN_GROUP)
     }
 
+    #[inline(never)]
     fn encode(&self, out: &mut Vec<u8>) {
         OnCurve(*self).encode(out);
     }

@@ -1,66 +1,56 @@
 //! BLS12-381, as far as the scheme needs it.
+//!
+//! arkworks supplies the scalar field, the curve's constants, and the types in which elements are stored, decoded and
+//! checked to be on the curve. The long loops run on `field`, which suits WebAssembly; `agreement` tests each of them
+//! against arkworks' own.
 
+#[cfg(test)]
+pub mod agreement;
+mod coordinate;
 mod encoding;
+mod field;
 mod group;
+mod hash;
 mod multiples;
+mod pairing;
+mod point;
+mod target;
 
 use std::sync::OnceLock;
 
-use ark_bls12_381::Bls12_381;
-pub use ark_bls12_381::{Fq, Fq2, Fq6, Fq12, Fr, G1Affine, G1Projective as G1, G2Affine, G2Projective as G2};
-use ark_ec::PrimeGroup;
-use ark_ec::hashing::{HashToCurve, curve_maps::wb::WBMap, map_to_curve_hasher::MapToCurveBasedHasher};
-use ark_ec::pairing::Pairing;
+pub use ark_bls12_381::{Fq12, Fr, G1Affine, G2Affine};
+use ark_ec::AffineRepr;
 pub use encoding::{NOT_IN_GROUP, OnCurve, integer_from_be_bytes};
 pub use group::{Group, affine};
+pub use hash::hash_to_g1_vartime;
 pub use multiples::{Multiples, Scalar, matrix_product, sum_of_multiples};
-use zeroize::Zeroizing;
+pub use pairing::{Lines, pairing_product};
 
-/// An element of the pairing's target group.
-pub type Gt = Fq12;
+pub type G1 = point::Point<field::Fp>;
+pub type G2 = point::Point<coordinate::Fp2>;
+pub type Gt = target::Fp12;
+
+/// arkworks would inline a kilobyte or two at each use.
+#[inline(never)]
+pub fn times(left: Fr, right: Fr) -> Fr {
+    left * right
+}
 
 pub fn dot<const N: usize>(left: &[Fr; N], right: &[Fr; N]) -> Fr {
-    left.iter().zip(right).map(|(left, right)| *left * right).sum()
+    left.iter().zip(right).map(|(left, right)| times(*left, *right)).sum()
 }
 
 pub fn g1_generator() -> &'static Multiples<G1> {
     static TABLE: OnceLock<Vec<Multiples<G1>>> = OnceLock::new();
-    &TABLE.get_or_init(|| Multiples::combs(&[G1::generator()]))[0]
+    &TABLE.get_or_init(|| Multiples::combs_of_affine(&[G1Affine::generator()]))[0]
 }
 
 pub fn g2_generator() -> &'static Multiples<G2> {
     static TABLE: OnceLock<Vec<Multiples<G2>>> = OnceLock::new();
-    &TABLE.get_or_init(|| Multiples::combs(&[G2::generator()]))[0]
+    &TABLE.get_or_init(|| Multiples::combs_of_affine(&[G2Affine::generator()]))[0]
 }
 
-pub fn gt_generator() -> Gt {
-    Bls12_381::pairing(G1::generator(), G2::generator()).0
-}
-
-pub fn hash_to_g1(message: &[u8], tag: &[u8]) -> G1 {
-    type Hasher = MapToCurveBasedHasher<
-        G1,
-        ark_ff::field_hashers::DefaultFieldHasher<sha2::Sha256>,
-        WBMap<ark_bls12_381::g1::Config>,
-    >;
-    Hasher::new(tag).and_then(|hasher| hasher.hash(message)).expect("the map is total").into()
-}
-
-pub struct Lines(G2Affine);
-
-impl Lines {
-    pub fn new(point: &OnCurve<G2Affine>) -> Option<Self> {
-        point.in_group().map(Self)
-    }
-}
-
-pub fn pairing_product(
-    prepared: &[(&G1Affine, &Lines)],
-    fresh: &[(&G1Affine, &OnCurve<G2Affine>)],
-) -> Option<Zeroizing<Gt>> {
-    let mut pairs: (Vec<G1Affine>, Vec<G2Affine>) = prepared.iter().map(|(p, q)| (**p, q.0)).unzip();
-    for (p, q) in fresh {
-        pairs.extend([(**p, q.in_group()?)]);
-    }
-    Some(Zeroizing::new(Bls12_381::multi_pairing(pairs.0, pairs.1).0))
+pub fn gt_generator() -> Fq12 {
+    let (g1, g2) = (G1::from_affine(&G1Affine::generator()), G2Affine::generator().into());
+    *pairing_product(&[g1], &[], &[g2]).expect("the generator is in its group")
 }

@@ -9,18 +9,19 @@ use std::hint::black_box;
 use ark_ff::{MontFp, PrimeField};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
-use super::Fr;
-use super::group::{Group, Select};
+use super::coordinate::Select;
+use super::group::{Group, MINUS_Z};
+use super::{Fr, times};
 
 const TEETH: usize = 5;
 const STEPS: usize = 26;
 /// The top digit's sign is applied after the look-up, which halves the table.
 const ENTRIES: usize = 1 << (TEETH - 1);
-const Z_SQUARED: u128 = 0xd201_0000_0001_0000 * 0xd201_0000_0001_0000;
+const Z_SQUARED: u128 = (MINUS_Z as u128).pow(2);
 
 /// The signed sums of five multiples of one element, each `2^spacing` times the last.
 pub struct Multiples<G: Group> {
-    entries: Zeroizing<Vec<G::Affine>>,
+    entries: Zeroizing<Vec<G::Entry>>,
     spacing: usize,
 }
 
@@ -29,12 +30,13 @@ pub struct Multiples<G: Group> {
 pub struct Scalar([u128; 2]);
 
 impl Scalar {
+    #[inline(never)]
     pub fn new(scalar: Fr) -> Self {
         // Bits `b`, read as signed digits, are worth `2b - (2^130 - 1)`. So split `(scalar + OFFSET) / 2`,
         // where OFFSET is `(2^130 - 1)(1 + z^2)`.
         const OFFSET: Fr = MontFp!("49504041392981137863151595151240045911811238333022231275710178952501637677050");
         const HALF: Fr = MontFp!("26217937587563095239723870254092982918845276250263818911301829349969290592257");
-        let words = Zeroizing::new(((scalar + OFFSET) * HALF).into_bigint().0);
+        let words = Zeroizing::new(times(scalar + OFFSET, HALF).into_bigint().0);
         let [low, high] = from_fn(|i| u128::from(words[2 * i]) | u128::from(words[2 * i + 1]) << 64);
 
         // Long division by z^2, which exceeds `high`.
@@ -61,6 +63,10 @@ impl<G: Group> Multiples<G> {
         Self::build(elements, STEPS)
     }
 
+    pub fn combs_of_affine(elements: &[G::Affine]) -> Vec<Self> {
+        Self::combs(&Zeroizing::new(elements.iter().map(G::from_affine).collect::<Vec<_>>()))
+    }
+
     fn build(elements: &[G], spacing: usize) -> Vec<Self> {
         let mut sums = Zeroizing::new(Vec::with_capacity(ENTRIES * elements.len()));
         for element in elements {
@@ -79,7 +85,7 @@ impl<G: Group> Multiples<G> {
                 sums.push(sum);
             }
         }
-        let entries = G::to_affine(&sums);
+        let entries = G::to_entries(&sums);
         entries.chunks(ENTRIES).map(|entries| Self { entries: Zeroizing::new(entries.to_vec()), spacing }).collect()
     }
 
@@ -88,15 +94,16 @@ impl<G: Group> Multiples<G> {
         if self.spacing == 1 { bit.is_multiple_of(TEETH) } else { bit < STEPS }
     }
 
-    fn look_up(&self, half: u128, bit: usize) -> G::Affine {
-        let digit = |tooth: usize| half.unbounded_shr((bit + tooth * self.spacing) as u32) as u64 & 1;
-        let negate = black_box(digit(TEETH - 1).wrapping_sub(1));
-        let index = ((0..TEETH - 1).fold(0, |index, tooth| index | digit(tooth) << tooth) ^ negate) % ENTRIES as u64;
+    fn look_up(&self, half: u128, bit: usize) -> G::Entry {
+        let digit = |tooth: usize| half.unbounded_shr((bit + tooth * self.spacing) as u32) as i32 & 1;
+        let negate = black_box(digit(TEETH - 1) - 1);
+        let index =
+            ((0..TEETH - 1).fold(0, |index, tooth| index | digit(tooth) << tooth) ^ negate) & (ENTRIES as i32 - 1);
         // Opaque masks keep the compiler from turning the scan back into a branch or an index.
-        let masks: [u64; ENTRIES] = black_box(from_fn(|i| (((i as u64 ^ index) as i64 - 1) >> 63) as u64));
+        let masks: [i32; ENTRIES] = black_box(from_fn(|i| ((i as i32 ^ index) - 1) >> 31));
         let mut found = self.entries[0];
         self.entries.iter().zip(masks).for_each(|(entry, mask)| found.assign_if(mask, entry));
-        let negated = G::negate_affine(&found);
+        let negated = G::negate_entry(&found);
         found.assign_if(negate, &negated);
         found
     }
@@ -108,8 +115,8 @@ pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &Scalar)]) -> G {
     for bit in bits {
         sum.twice();
         for (table, Scalar([low, high])) in terms.iter().filter(|(table, _)| table.starts_at(bit)) {
-            sum.add_affine(&table.look_up(*low, bit));
-            sum.add_affine(&G::times_z_squared(&table.look_up(*high, bit)));
+            sum.add_entry(&table.look_up(*low, bit));
+            sum.add_entry(&G::times_z_squared(&table.look_up(*high, bit)));
         }
     }
     sum

@@ -1,0 +1,74 @@
+//! RFC 9380's `BLS12381G1_XMD:SHA-256_SSWU_RO_`, with arkworks' constants and no inversion. Only labels are hashed,
+//! and they are public.
+
+use ark_bls12_381::{Fq, g1};
+use ark_ec::hashing::curve_maps::swu::SWUConfig;
+use ark_ec::hashing::curve_maps::wb::WBConfig;
+use ark_ec::short_weierstrass::SWCurveConfig;
+use ark_ff::field_hashers::{DefaultFieldHasher, HashToField};
+use ark_ff::{BigInteger, MontFp, PrimeField};
+use sha2::Sha256;
+
+use super::G1;
+use super::coordinate::Coordinate;
+use super::field::Fp;
+use super::group::Group;
+
+type Isogenous = <g1::Config as WBConfig>::IsogenousCurve;
+
+const A: Fp = Fp::new(Isogenous::COEFF_A);
+const B: Fp = Fp::new(Isogenous::COEFF_B);
+const Z: Fp = Fp::new(Isogenous::ZETA);
+const ROOT_OF_MINUS_Z: Fp = Fp::new(MontFp!(
+    "674008237974212438248723729577393239183484355108025529917084410198223800758598092373770506194640977045288353413059"
+));
+/// The highest degree in the isogeny.
+const DEGREE: usize = 15;
+
+pub fn hash_to_g1_vartime(message: &[u8], tag: &[u8]) -> G1 {
+    let [first, second] = <DefaultFieldHasher<Sha256> as HashToField<Fq>>::new(tag).hash_to_field(message);
+    let point = map_to_curve(first).plus(&map_to_curve(second));
+    // Multiplying by `1 - z` clears the cofactor.
+    point.times_minus_z().plus(&point)
+}
+
+/// Simplified SWU (appendix F.2), then the isogeny (appendix E.2).
+pub(super) fn map_to_curve(input: Fq) -> G1 {
+    let u = Fp::new(input);
+    let zuu = Z * u.square();
+    let t = zuu.square() + zuu;
+    let numerator = B * (t + Fp::ONE);
+    let denominator = A * if t.is_zero_vartime() { Z } else { -t };
+
+    // The curve's right-hand side at that fraction is `top / cube`.
+    let square = denominator.square();
+    let cube = square * denominator;
+    let top = (numerator.square() + A * square) * numerator + B * cube;
+    let root = (top * cube * cube.square()).inverse_root() * top * cube;
+    let (numerator, y) = match (root.square() * cube - top).is_zero_vartime() {
+        true => (numerator, root),
+        false => (zuu * numerator, zuu * u * root * ROOT_OF_MINUS_Z),
+    };
+    let is_odd = |element: Fq| element.into_bigint().is_odd();
+    isogeny(numerator, denominator, if is_odd(input) == is_odd(y.to_ark()) { y } else { -y })
+}
+
+fn isogeny(numerator: Fp, denominator: Fp, y: Fp) -> G1 {
+    // `x^i`, all over the same denominator, which cancels.
+    let mut powers = [Fp::ONE; DEGREE + 1];
+    for i in 1..=DEGREE {
+        powers[i] = powers[i - 1] * numerator;
+    }
+    let mut scale = Fp::ONE;
+    for power in powers[..DEGREE].iter_mut().rev() {
+        scale = scale * denominator;
+        *power = *power * scale;
+    }
+    let at_x = |coefficients: &[Fq]| {
+        let terms = coefficients.iter().zip(&powers).map(|(coefficient, power)| Fp::new(*coefficient).wide(power));
+        terms.fold(Fp::ZERO.wide_square(), |sum, term| sum.plus(&term)).reduce()
+    };
+    let map = g1::Config::ISOGENY_MAP;
+    let (x_below, y_below) = (at_x(map.x_map_denominator), at_x(map.y_map_denominator));
+    G1 { x: at_x(map.x_map_numerator) * y_below, y: y * at_x(map.y_map_numerator) * x_below, z: x_below * y_below }
+}
