@@ -24,6 +24,7 @@ const commands = new Map<string, () => Promise<(program: Command) => void>>([
   ["backup", async () => (await import("./commands/backup.ts")).registerBackup],
   ["restore", async () => (await import("./commands/backup.ts")).registerRestore],
   ["doctor", async () => (await import("./commands/doctor.ts")).registerDoctor],
+  ["abe", async () => (await import("./commands/abe.ts")).registerAbe],
 ]);
 
 const program = new Command("geokey")

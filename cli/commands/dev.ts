@@ -49,7 +49,9 @@ async function startDev(options: DevOptions, lifetime: Lifetime): Promise<void> 
   const descriptor = openSync(logFile, "w", 0o600);
   const log = (line: string): void => void writeSync(descriptor, `${line}\n`);
   note(`Starting control and ${count(specs.length, "colo")}`);
-  const fleet = await LocalFleet.open({ folder, port: options.port, log, onCrash: lifetime.fail });
+  // Round trips measured on loopback mean something to the estimator only when the links are delayed.
+  const controlVars = { SIMULATED: options.latency ? "latency" : "true" };
+  const fleet = await LocalFleet.open({ folder, port: options.port, controlVars, log, onCrash: lifetime.fail });
   lifetime.onStop(() => fleet.stop());
   await fleet.startControl();
   await fleet.startColos(specs, {
