@@ -1,5 +1,4 @@
 // ECDSA over a digest. Each nonce and its point is a fresh native ECDH key pair; the WASM does the rest.
-import { Buffer } from "node:buffer";
 import { createECDH } from "node:crypto";
 import { P256Nonces, P384Nonces, P521Nonces } from "#wasm";
 
@@ -14,7 +13,7 @@ export type Curve = keyof typeof CURVES;
 const pools: Partial<Record<Curve, P256Nonces | P384Nonces | P521Nonces>> = {};
 
 /** `scalar` is the private key, as wide as the field. */
-export function signEcdsaDigest(curve: Curve, scalar: Uint8Array, digest: Uint8Array): Buffer {
+export function signEcdsaDigest(curve: Curve, scalar: Uint8Array, digest: Uint8Array): Uint8Array {
   pools[curve] ??= new CURVES[curve].Pool();
   for (;;) {
     const signature = pools[curve].sign(scalar, digest);
@@ -39,13 +38,17 @@ function freshKeyPairs(curve: Curve): Uint8Array {
 }
 
 /** From r and s side by side to a SEQUENCE of two INTEGERs. */
-function toDer(signature: Uint8Array): Buffer {
+function toDer(signature: Uint8Array): Uint8Array {
   const width = signature.length / 2;
-  const content = [signature.subarray(0, width), signature.subarray(width)].flatMap((padded) => {
-    const digits = padded.subarray(padded.findIndex((byte) => byte !== 0));
-    return (digits[0] ?? 0) < 0x80 ? [2, digits.length, ...digits] : [2, digits.length + 1, 0, ...digits];
-  });
-  return Buffer.from(
-    content.length < 0x80 ? [0x30, content.length, ...content] : [0x30, 0x81, content.length, ...content],
+  const content: number[] = [];
+  for (const end of [width, 2 * width]) {
+    let start = end - width;
+    while (signature[start] === 0) start++;
+    if ((signature[start] ?? 0) < 0x80) content.push(2, end - start);
+    else content.push(2, end - start + 1, 0);
+    for (let at = start; at < end; at++) content.push(signature[at] ?? 0);
+  }
+  return new Uint8Array(
+    (content.length < 0x80 ? [0x30, content.length] : [0x30, 0x81, content.length]).concat(content),
   );
 }

@@ -34,7 +34,7 @@ export class TlsKey {
   }
 
   /** Returns the signature as TLS sends it. */
-  sign(signable: Signable): Buffer {
+  sign(signable: Signable): Uint8Array {
     const problem = whyUnsignable(this.type, signable);
     if (problem) throw new Error(problem);
     const { form, bytes } = signable;

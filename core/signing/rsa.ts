@@ -1,7 +1,11 @@
 // RSA over a digest: RFC 8017's encodings here, and the private operation in the runtime's native code.
 import { Buffer } from "node:buffer";
-import { constants, hash as hashOf, type KeyObject, privateEncrypt } from "node:crypto";
+import { constants, type KeyObject, privateEncrypt } from "node:crypto";
+import { sha256, sha384, sha512 } from "@noble/hashes/sha2.js";
 import type { Hash } from "./schemes.ts";
+
+/** PSS hashes about ten short inputs, and in workerd each call into native code costs more than the hash. */
+const HASHES = { sha256, sha384, sha512 };
 
 const DIGEST_INFO: Record<Hash, Buffer> = {
   sha256: Buffer.from("3031300d060960864801650304020105000420", "hex"),
@@ -16,7 +20,7 @@ export function signPkcs1Digest(key: KeyObject, hash: Hash, digest: Uint8Array):
 /** EMSA-PSS with MGF1 and a salt as long as the digest, as TLS requires. */
 export function signPssDigest(key: KeyObject, modulusBits: number, hash: Hash, digest: Uint8Array): Buffer {
   const salt = crypto.getRandomValues(new Uint8Array(digest.length));
-  const seed = hashOf(hash, Buffer.concat([new Uint8Array(8), digest, salt]), "buffer");
+  const seed = HASHES[hash](Buffer.concat([new Uint8Array(8), digest, salt]));
 
   const encodedBits = modulusBits - 1;
   const encodedLength = Math.ceil(encodedBits / 8);
@@ -31,11 +35,11 @@ export function signPssDigest(key: KeyObject, modulusBits: number, hash: Hash, d
   return privateEncrypt({ key, padding: constants.RSA_NO_PADDING }, encoded);
 }
 
-function applyMask(block: Buffer, hash: Hash, seed: Buffer): void {
+function applyMask(block: Buffer, hash: Hash, seed: Uint8Array): void {
   const input = Buffer.concat([seed, new Uint8Array(4)]);
   for (let counter = 0, at = 0; at < block.length; counter++) {
     input.writeUInt32BE(counter, seed.length);
-    for (const byte of hashOf(hash, input, "buffer").subarray(0, block.length - at)) {
+    for (const byte of HASHES[hash](input).subarray(0, block.length - at)) {
       block[at] = (block[at] ?? 0) ^ byte;
       at++;
     }

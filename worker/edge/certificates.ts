@@ -3,10 +3,10 @@ import { CertificatesQuery } from "../../schemas/edge.ts";
 import type { Colo } from "./colo.ts";
 import { followerOf } from "./env.ts";
 import { describeIssue, EdgeError } from "./errors.ts";
-import { checkSignToken, findToken, tokenHashOf } from "./signing/tokens.ts";
+import { checkSignToken } from "./signing/tokens.ts";
 
 export async function listCertificates(colo: Colo, request: Request, zone: string): Promise<Response> {
-  checkSignToken(await findToken(colo, tokenHashOf(request)), zone, colo.id);
+  checkSignToken(await colo.tokens.of(request), zone, colo.id);
   const query = CertificatesQuery.safeParse(Object.fromEntries(new URL(request.url).searchParams));
   if (!query.success) throw new EdgeError("bad_request", describeIssue(query.error));
 

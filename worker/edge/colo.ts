@@ -9,6 +9,7 @@ import { Channels } from "./forwarding/wire.ts";
 import { Activity } from "./sight/activity.ts";
 import { Tracer } from "./sight/trace.ts";
 import { Keyring } from "./signing/keyring.ts";
+import { Tokens } from "./signing/tokens.ts";
 import { Turns } from "./signing/turns.ts";
 
 /** Everything that one isolate keeps between requests. */
@@ -24,6 +25,7 @@ export class Colo {
   readonly keyring: Keyring;
   readonly channels: Channels;
   readonly peers: Peers;
+  readonly tokens = new Tokens(this);
   readonly turns = new Turns();
 
   constructor(env: Env) {

@@ -2,33 +2,18 @@ import { Buffer } from "node:buffer";
 import { EDGE_ERROR_STATUS, type SignFailure } from "../../schemas/edge.ts";
 import { EdgeError } from "./errors.ts";
 
-export async function readBody(source: Request | Response, limit: number): Promise<Uint8Array> {
-  const declared = source.headers.get("content-length");
-  try {
-    const body = Number(declared) > limit ? null : await (declared ? source.bytes() : readUpTo(source.body, limit));
-    if (body) return body;
-  } catch {
-    throw new EdgeError("bad_request", "the connection ended before the body did");
-  }
-  throw new EdgeError("too_large", `the body is larger than ${limit} bytes`);
+export function readBytes(source: Request | Response, limit: number): Promise<Uint8Array> {
+  return (isDeclaredWithin(source, limit) ? source.bytes() : readUpTo(source.body, limit)).catch(explainReadError);
 }
 
-async function readUpTo(stream: ReadableStream<Uint8Array> | null, limit: number): Promise<Uint8Array | null> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of stream ?? []) {
-    length += chunk.length;
-    if (length > limit) return null;
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+export function readText(source: Request, limit: number): Promise<string> {
+  const text = isDeclaredWithin(source, limit) ? source.text() : readUpTo(source.body, limit).then(decode);
+  return text.catch(explainReadError);
 }
 
-const decoder = new TextDecoder();
-
-export function parseJson(bytes: Uint8Array): unknown {
+export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(decoder.decode(bytes));
+    return JSON.parse(text);
   } catch {
     // The parser's own message quotes the text.
     throw new EdgeError("bad_request", "the body is not valid JSON");
@@ -44,4 +29,34 @@ export function failureResponse(body: SignFailure, headers: Record<string, strin
 
 export function urlOf(base: string, path: string): string {
   return base.replace(/\/+$/, "") + path;
+}
+
+/** False if no length is declared. */
+function isDeclaredWithin({ headers }: Request | Response, limit: number): boolean {
+  const declared = headers.get("content-length");
+  if (Number(declared) > limit) throw tooLarge(limit);
+  return declared !== null;
+}
+
+async function readUpTo(stream: ReadableStream<Uint8Array> | null, limit: number): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of stream ?? []) {
+    length += chunk.length;
+    if (length > limit) throw tooLarge(limit);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function decode(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+function explainReadError(error: unknown): never {
+  throw error instanceof EdgeError ? error : new EdgeError("bad_request", "the connection ended before the body did");
+}
+
+function tooLarge(limit: number): EdgeError {
+  return new EdgeError("too_large", `the body is larger than ${limit} bytes`);
 }

@@ -8,16 +8,13 @@ import { route } from "./routes.ts";
 export { Follower } from "./feed/follower.ts";
 
 export default {
-  fetch(request: Request, env: Env, ctx: ExecutionContext): Response | Promise<Response> {
+  fetch(request: Request, env: Env): Response | Promise<Response> {
     let colo: Colo;
     try {
       colo = coloOf(env);
     } catch (error) {
       return failureResponse(failure("enrolment_refused", `this colo's settings are wrong: ${messageOf(error)}`));
     }
-    const response = route(colo, request);
-    // A caller that hangs up would otherwise cancel the request with its places in the queues still taken.
-    if (response instanceof Promise) ctx.waitUntil(response);
-    return response;
+    return route(colo, request);
   },
 } satisfies ExportedHandler<Env>;

@@ -1,24 +1,28 @@
 // Routes are matched by hand, because the warm signing path has no time to spare for middleware.
+import { MAX_SIGN_BODY_BYTES } from "../../schemas/edge.ts";
 import { recordName } from "../../schemas/records.ts";
 import { listCertificates } from "./certificates.ts";
 import type { Colo } from "./colo.ts";
 import { EdgeError, failure, messageOf } from "./errors.ts";
 import { serveForward } from "./forwarding/receiver.ts";
-import { FORWARD_PATH } from "./forwarding/wire.ts";
-import { failureResponse } from "./http.ts";
+import { FORWARD_PATH, MAX_FORWARD_BYTES } from "./forwarding/wire.ts";
+import { failureResponse, readBytes, readText } from "./http.ts";
+import { andThen, type Eventually, inBackground } from "./sharing.ts";
 import { metrics } from "./sight/metrics.ts";
 import type { Span } from "./sight/trace.ts";
 import { sign } from "./signing/endpoint.ts";
 
 const PATH = /^https?:\/\/[^/]*(\/v1\/zones\/([^/?]+)\/(sign|certificates)|[^?]*)(?:\?|$)/;
 
-export function route(colo: Colo, request: Request): Response | Promise<Response> {
+export function route(colo: Colo, request: Request): Eventually<Response> {
   const [, path, zone = "", resource] = PATH.exec(request.url) ?? [];
   switch (`${request.method} ${resource ?? path}`) {
     case "POST sign":
-      return traced(colo, request, "sign", (span) => sign(colo, request, span, zone));
+      return traced(colo, request, "sign", readSignBody, (body, span) => sign(colo, request, body, span, zone));
     case `POST ${FORWARD_PATH}`:
-      return traced(colo, request, "serve forward", (span) => serveForward(colo, request, span));
+      return traced(colo, request, "serve forward", readForward, (body, span) =>
+        serveForward(colo, request, body, span),
+      );
     case "GET certificates":
       return plain(colo, () => listCertificates(colo, request, zone));
     case "GET /metrics":
@@ -32,25 +36,31 @@ export function route(colo: Colo, request: Request): Response | Promise<Response
   }
 }
 
-async function traced(
+const readSignBody = (request: Request): Promise<string> => readText(request, MAX_SIGN_BODY_BYTES);
+const readForward = (request: Request): Promise<Uint8Array> => readBytes(request, MAX_FORWARD_BYTES);
+
+async function traced<Body>(
   colo: Colo,
   request: Request,
   name: string,
-  handle: (span: Span) => Promise<Response>,
+  read: (request: Request) => Promise<Body>,
+  handle: (body: Body, span: Span) => Eventually<Response>,
 ): Promise<Response> {
   const { activity, records, tracer } = colo;
   const span = tracer.start(name, request);
-  activity.inFlight++;
   try {
-    const waiting = records.ready(span.start);
-    if (waiting) await waiting;
-    return await handle(span);
+    const body = await read(request);
+    const response = andThen(records.ready(span.start), () => handle(body, span));
+    if (!(response instanceof Promise)) return response;
+    activity.inFlight++;
+    // A caller that hangs up would otherwise cancel the request with its places in the queues still taken.
+    inBackground(response.finally(() => activity.inFlight--));
+    return await response;
   } catch (error) {
     const { code, message } = explain(colo, error);
     activity.noteError({ code, message }, span);
     return failureResponse(failure(code, message));
   } finally {
-    activity.inFlight--;
     span.end();
   }
 }

@@ -5,6 +5,16 @@ import { LRUCache } from "lru-cache";
 import { DEADLINE_MS } from "../../schemas/edge.ts";
 import { EdgeError } from "./errors.ts";
 
+/** On the warm path nothing has to wait, and promises are dear in workerd. */
+export type Eventually<Value> = Value | Promise<Value>;
+
+export function andThen<Value, Next>(
+  value: Eventually<Value>,
+  next: (value: Value) => Eventually<Next>,
+): Eventually<Next> {
+  return value instanceof Promise ? value.then(next) : next(value);
+}
+
 export function inBackground(work: Promise<unknown>): void {
   waitUntil(work.catch(() => {}));
 }

@@ -179,11 +179,13 @@ describe("overload", () => {
     const otherToken = world.publishToken({ zone: OTHER_ZONE });
     const otherKey = world.publishKey(germany, { zone: OTHER_ZONE });
     world.colo.turns.reserve(ZONE, 60_000);
+    const turnUsedUp = vi.spyOn(world.colo.turns, "takeNow").mockReturnValue(false);
     for (const body of [key.request, { batch: [key.request] }]) {
       const { status, headers } = await world.sign(token, body);
       expect([status, headers.get("retry-after")]).toEqual([429, "1"]);
     }
-    expect(await world.outcome(otherToken, otherKey.request, OTHER_ZONE)).toBe("FRA");
+    turnUsedUp.mockRestore();
+    expect(await world.outcome(otherToken, { batch: Array(200).fill(otherKey.request) }, OTHER_ZONE)).toBe("FRA");
     world.colo.turns.release(ZONE, 60_000);
     expect(await world.outcome(token, key.request)).toBe("FRA");
   });
@@ -192,7 +194,8 @@ describe("overload", () => {
     const order: string[] = [];
     const queue = (zone: string, costMs: number) =>
       Array.from({ length: 50 }, async () => {
-        await world.colo.turns.take(zone, costMs, Date.now() + 30_000);
+        const { turns } = world.colo;
+        if (!turns.takeNow(costMs)) await turns.wait(zone, costMs, Date.now() + 30_000);
         order.push(zone);
       });
     await Promise.all([...queue("heavy", 5), ...queue("light", 0.04)]);

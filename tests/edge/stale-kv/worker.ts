@@ -38,5 +38,5 @@ export class Follower extends RealFollower {
 }
 
 export default {
-  fetch: (request: Request, env: Env, ctx: ExecutionContext) => edge.fetch(request, withStaleKv(env), ctx),
+  fetch: (request: Request, env: Env) => edge.fetch(request, withStaleKv(env)),
 };

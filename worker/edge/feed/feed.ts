@@ -105,7 +105,7 @@ export class Feed {
     const { key } = await this.#colo.keyring.open(record);
     if (!key) return;
     const signature = key.sign({ scheme: defaultScheme(key.type), form: "message", bytes: proofMessage(record) });
-    await this.#control.prove({ zone, key_id, signature: signature.toString("base64") });
+    await this.#control.prove({ zone, key_id, signature: signature.toBase64() });
   }
 
   async #sendHeldRecords(start: Position): Promise<void> {

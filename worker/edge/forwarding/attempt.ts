@@ -1,6 +1,6 @@
 // One forward to one holder, and what it shows about the link.
 import type { Colo } from "../colo.ts";
-import { readBody, urlOf } from "../http.ts";
+import { readBytes, urlOf } from "../http.ts";
 import { type Call, costOf, type ValidJob } from "../signing/jobs.ts";
 import type { Peer } from "./peers.ts";
 import { patienceFor } from "./routing.ts";
@@ -71,7 +71,7 @@ async function exchange(
   let body: Uint8Array;
   let openAnswer: (sealed: Uint8Array) => Answer;
   try {
-    const channel = await channels.to(peer.id);
+    const channel = channels.peek(peer.id) ?? (await channels.to(peer.id));
     if (!channel) return { problem: "has left the fleet" };
     const now = Date.now();
     const forward = channel.sealForward({
@@ -89,7 +89,7 @@ async function exchange(
       redirect: "manual",
       signal,
     });
-    body = await readBody(response, MAX_FORWARD_BYTES);
+    body = await readBytes(response, MAX_FORWARD_BYTES);
     if (!response.ok) return { problem: `answered ${response.status}` };
   } catch {
     return signal.aborted ? { problem: "did not answer in time" } : { problem: "could not be reached", dropped: true };

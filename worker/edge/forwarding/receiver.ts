@@ -3,19 +3,17 @@ import { isAfter } from "../../../core/records.ts";
 import { ColoId } from "../../../schemas/names.ts";
 import type { Colo } from "../colo.ts";
 import { EdgeError, failure } from "../errors.ts";
-import { readBody } from "../http.ts";
 import type { Span } from "../sight/trace.ts";
 import { type Call, isOpen, type Job, readJob } from "../signing/jobs.ts";
 import { checkKeys, findKeys, signHeld } from "../signing/local.ts";
-import { checkSignToken, findToken } from "../signing/tokens.ts";
-import { type Forward, MAX_FORWARD_BYTES, SENDER_HEADER } from "./wire.ts";
+import { checkSignToken } from "../signing/tokens.ts";
+import { type Forward, SENDER_HEADER } from "./wire.ts";
 
-export async function serveForward(colo: Colo, request: Request, span: Span): Promise<Response> {
+export async function serveForward(colo: Colo, request: Request, sealed: Uint8Array, span: Span): Promise<Response> {
   const { records, channels, activity } = colo;
   const sender = ColoId.safeParse(request.headers.get(SENDER_HEADER)).data;
   if (!sender) throw new EdgeError("unauthenticated", "only colos of this fleet may forward");
-  const sealed = await readBody(request, MAX_FORWARD_BYTES);
-  const channel = await records.orCatchUp(() => channels.to(sender));
+  const channel = channels.peek(sender) ?? (await records.orCatchUp(() => channels.to(sender)));
   if (!channel) throw new EdgeError("unauthenticated", `${sender} is revoked, or not a colo of this fleet`);
 
   let forward: Forward;
@@ -48,7 +46,7 @@ export async function serveForward(colo: Colo, request: Request, span: Span): Pr
 async function signFor(colo: Colo, sender: string, call: Call, items: unknown[]): Promise<Job[]> {
   let jobs: Job[];
   try {
-    const scope = checkSignToken(await findToken(colo, call.tokenHash), call.zone, sender);
+    const scope = checkSignToken(await colo.tokens.find(call.tokenHash), call.zone, sender);
     jobs = items.map((item) => readJob(item, scope));
   } catch (error) {
     if (!(error instanceof EdgeError)) throw error;

@@ -96,6 +96,10 @@ export class Channels {
     colo.records.onChange((change) => (change ? this.#channels.delete(change.name) : this.#channels.clear()));
   }
 
+  peek(peer: string): PeerChannel | undefined {
+    return this.#channels.peek(recordName.colo(peer));
+  }
+
   /** Nothing for a colo that is not in the directory, as a revoked one is not. */
   to(peer: string): Promise<PeerChannel | undefined> {
     const { id, identity, records } = this.#colo;

@@ -3,14 +3,14 @@ import { EDGE_ERROR_STATUS, type EdgeErrorCode } from "../../../schemas/edge.ts"
 import { recordName } from "../../../schemas/records.ts";
 import type { Colo } from "../colo.ts";
 import { followerOf } from "../env.ts";
-import { checkSignToken, findToken, tokenHashOf } from "../signing/tokens.ts";
+import { checkSignToken } from "../signing/tokens.ts";
 import { LATENCY_BUCKETS_MS, type PathTotals } from "./activity.ts";
 
 /** Label values are ids and fixed words, so none needs escaping. */
 type Sample = [labels: Record<string, string>, value: number | undefined, suffix?: string];
 
 export async function metrics(colo: Colo, request: Request): Promise<Response> {
-  const token = await findToken(colo, tokenHashOf(request));
+  const token = await colo.tokens.of(request);
   if (token.role === "sign") checkSignToken(token, token.zone, colo.id);
 
   const { activity, keyring, records, peers, tracer } = colo;

@@ -1,61 +1,56 @@
 // `POST /v1/zones/{zone}/sign`: sign here what this colo holds, and forward the rest.
-import { BatchRequest, DEADLINE_HEADER, DEADLINE_MS, MAX_BATCH, MAX_SIGN_BODY_BYTES } from "../../../schemas/edge.ts";
+import { BatchRequest, DEADLINE_HEADER, DEADLINE_MS, MAX_BATCH } from "../../../schemas/edge.ts";
 import type { Colo } from "../colo.ts";
 import { describeIssue, EdgeError, failure } from "../errors.ts";
 import { forward } from "../forwarding/sender.ts";
-import { failureResponse, parseJson, readBody } from "../http.ts";
+import { failureResponse, parseJson } from "../http.ts";
+import { andThen, type Eventually } from "../sharing.ts";
 import type { Path } from "../sight/activity.ts";
 import type { Span } from "../sight/trace.ts";
 import { type Call, isOpen, type Job, readJob, type ValidJob } from "./jobs.ts";
 import { checkKeys, findKeys, signHeld } from "./local.ts";
-import { checkSignToken, findToken, tokenHashOf } from "./tokens.ts";
+import { checkSignToken } from "./tokens.ts";
 
-export async function sign(colo: Colo, request: Request, span: Span, zone: string): Promise<Response> {
-  const tokenHash = tokenHashOf(request);
-  const body = await readBody(request, MAX_SIGN_BODY_BYTES);
-  const call: Call = {
-    zone,
-    tokenHash,
-    deadline: span.start + allowedMs(request),
-    position: colo.records.position,
-    span,
-  };
-  const scope = checkSignToken(await findToken(colo, tokenHash), zone, colo.id);
-
-  const json = parseJson(body);
-  const batch = readBatch(json);
-  const jobs = (batch ?? [json]).map((item) => readJob(item, scope));
-  const path = await settle(colo, call, jobs.filter(isOpen));
-  return respond(colo, span, path, jobs, batch !== undefined);
+export function sign(colo: Colo, request: Request, body: string, span: Span, zone: string): Eventually<Response> {
+  const tokenHash = colo.tokens.hashOf(request);
+  const deadline = span.start + allowedMs(request);
+  const call: Call = { zone, tokenHash, deadline, position: colo.records.position, span };
+  return andThen(colo.tokens.find(tokenHash), (token) => {
+    const scope = checkSignToken(token, zone, colo.id);
+    const json = parseJson(body);
+    const batch = readBatch(json);
+    const jobs = (batch ?? [json]).map((item) => readJob(item, scope));
+    return andThen(settle(colo, call, jobs.filter(isOpen)), (path) =>
+      respond(colo, span, path, jobs, batch !== undefined),
+    );
+  });
 }
 
 /** `visited` is set on the second round, which a holder with newer records than this colo's brings about. */
-async function settle(colo: Colo, call: Call, jobs: ValidJob[], visited?: Set<string>): Promise<Path> {
-  const finding = findKeys(colo, call.zone, jobs);
-  if (finding) {
-    await finding;
-    if (!visited && jobs.some((job) => isOpen(job) && !job.access)) {
-      await colo.records.catchUp();
-      await findKeys(colo, call.zone, jobs);
-    }
-  }
-  checkKeys(jobs);
+function settle(colo: Colo, call: Call, jobs: ValidJob[], visited?: Set<string>): Eventually<Path> {
+  const finding = findKeys(colo, call.zone, jobs)?.then(async () => {
+    if (visited || !jobs.some((job) => isOpen(job) && !job.access)) return;
+    await colo.records.catchUp();
+    await findKeys(colo, call.zone, jobs);
+  });
+  return andThen(finding, () => {
+    checkKeys(jobs);
+    const remote = jobs.filter((job) => isOpen(job) && !job.access?.key);
+    const signing = signHeld(colo, call, jobs);
+    if (remote.length === 0) return andThen(signing, (): Path => "local");
+    return Promise.all([signing, ...forwardByPolicy(colo, call, remote, visited)]).then((): Path => "forwarded");
+  });
+}
 
-  const remote = jobs.filter((job) => isOpen(job) && !job.access?.key);
-  if (remote.length === 0) {
-    await signHeld(colo, call, jobs);
-    return "local";
-  }
-  const forwards = [...Map.groupBy(remote, (job) => job.access?.abePolicy ?? "")].map(async ([abePolicy, group]) => {
+function forwardByPolicy(colo: Colo, call: Call, remote: ValidJob[], visited?: Set<string>): Promise<void>[] {
+  return [...Map.groupBy(remote, (job) => job.access?.abePolicy ?? "")].map(async ([abePolicy, group]) => {
     const colos = new Set(visited);
     await forward(colo, call, { abePolicy, jobs: group, visited: colos, mayStartOver: !visited });
     if (!group.some(isOpen)) return;
     await colo.records.catchUp();
-    checkSignToken(await findToken(colo, call.tokenHash), call.zone, colo.id);
+    checkSignToken(await colo.tokens.find(call.tokenHash), call.zone, colo.id);
     await settle(colo, call, group.filter(isOpen), colos);
   });
-  await Promise.all([signHeld(colo, call, jobs), ...forwards]);
-  return "forwarded";
 }
 
 function respond({ activity }: Colo, span: Span, path: Path, jobs: Job[], isBatch: boolean): Response {

@@ -2,10 +2,11 @@
 import { whyUnsignable } from "../../../core/signing/key.ts";
 import type { Colo } from "../colo.ts";
 import { EdgeError, failure } from "../errors.ts";
+import type { Eventually } from "../sharing.ts";
 import { type Call, costOf, failAll, isOpen, type ValidJob } from "./jobs.ts";
 
 /** A batch takes its turns in slices of about this much work. */
-const SLICE_MS = 2;
+const SLICE_MS = 3;
 
 /** Gives each job its `access`, or leaves it without if the key is unknown. Waits only for keys that are cold. */
 export function findKeys({ keyring }: Colo, zone: string, jobs: ValidJob[]): Promise<unknown> | undefined {
@@ -38,27 +39,36 @@ export function checkKeys(jobs: ValidJob[]): void {
 }
 
 /** Settles the jobs whose key is open here, and leaves the others. */
-export async function signHeld({ id, turns }: Colo, { zone, deadline }: Call, jobs: ValidJob[]): Promise<void> {
+export function signHeld(colo: Colo, call: Call, jobs: ValidJob[]): Eventually<void> {
   const held = jobs.filter((job) => isOpen(job) && job.access?.key);
   if (held.length === 0) return;
-  const totalMs = costOf(held);
-  if (!turns.reserve(zone, totalMs)) {
-    return failAll(held, failure("overloaded", `the zone has too many signatures waiting at ${id}`));
+  const costMs = costOf(held);
+  if (costMs <= SLICE_MS && colo.turns.takeNow(costMs)) return signAll(colo, held);
+  return signInTurns(colo, call, held, costMs);
+}
+
+async function signInTurns(colo: Colo, { zone, deadline }: Call, jobs: ValidJob[], costMs: number): Promise<void> {
+  const { id, turns } = colo;
+  if (!turns.reserve(zone, costMs)) {
+    return failAll(jobs, failure("overloaded", `the zone has too many signatures waiting at ${id}`));
   }
   try {
-    for (const slice of totalMs <= SLICE_MS ? [held] : slicesOf(held)) {
-      const turn = turns.take(zone, costOf(slice), deadline);
-      if (turn) await turn;
-      for (const job of slice) {
-        const signature = job.access?.key?.sign(job).toString("base64");
-        if (signature) job.outcome = { signature, signed_by: id };
-      }
+    for (const slice of slicesOf(jobs)) {
+      if (!turns.takeNow(costOf(slice))) await turns.wait(zone, costOf(slice), deadline);
+      signAll(colo, slice);
     }
   } catch (error) {
     if (!(error instanceof EdgeError)) throw error;
-    failAll(held, failure(error.code, error.message));
+    failAll(jobs, failure(error.code, error.message));
   } finally {
-    turns.release(zone, totalMs);
+    turns.release(zone, costMs);
+  }
+}
+
+function signAll({ id }: Colo, jobs: ValidJob[]): void {
+  for (const job of jobs) {
+    const signature = job.access?.key?.sign(job).toBase64();
+    if (signature) job.outcome = { signature, signed_by: id };
   }
 }
 

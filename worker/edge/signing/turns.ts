@@ -33,15 +33,16 @@ export class Turns {
     else this.#backlogs.delete(zone);
   }
 
-  /** Returns a promise only if the work must wait, and rejects it at the deadline. */
-  take(zone: string, costMs: number, deadline: number): Promise<void> | undefined {
-    if (this.#spentMs >= TURN_MS) return this.#wait(zone, costMs, deadline);
+  /** Returns false if this turn is used up, and the work must `wait`. */
+  takeNow(costMs: number): boolean {
+    if (this.#spentMs >= TURN_MS) return false;
     this.#spentMs += costMs;
     this.#pauseIfSpent();
-    return undefined;
+    return true;
   }
 
-  async #wait(zone: string, costMs: number, deadline: number): Promise<void> {
+  /** Rejects at the deadline. */
+  async wait(zone: string, costMs: number, deadline: number): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
     const waiter: Waiter = { costMs, wake: resolve };
     const queue = this.#queues.get(zone) ?? { usedMs: this.#leastServed()?.[1].usedMs ?? 0, waiters: [] };

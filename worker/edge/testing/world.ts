@@ -1,6 +1,6 @@
 // What the colo under test, FRA, sees through `fetch`: a scripted control, and peers whose keys the test holds.
 // Records, ABE and envelopes are the real ones.
-import { env, waitUntil } from "cloudflare:workers";
+import { env } from "cloudflare:workers";
 import { Buffer } from "node:buffer";
 import { createHash, generateKeyPairSync } from "node:crypto";
 import { ColoIdentity, PolicyKey, sealTlsKey, sealToColo, setup } from "#wasm";
@@ -164,7 +164,7 @@ export class World {
     const headers = { ...(token && { authorization: `Bearer ${token}` }), ...init.headers };
     // Called in the test's own context: the test runner turns off the runtime's support for promises shared by requests.
     const request = new Request(`https://fra.test${path}`, { ...init, headers });
-    const response = await edge.fetch(request, bindings, { waitUntil } as ExecutionContext);
+    const response = await edge.fetch(request, bindings);
     const isJson = response.headers.get("content-type")?.includes("json");
     return {
       status: response.status,
@@ -177,10 +177,11 @@ export class World {
     return this.call(`/v1/zones/${zone}/sign`, token, { method: "POST", body: JSON.stringify(body) });
   }
 
-  /** Who signed, or the error's code. */
+  /** Who signed, or the error's code; of a batch, for its last item. */
   async outcome(token: string | undefined, body: unknown, zone = ZONE): Promise<string> {
     const reply = await this.sign(token, body, zone);
-    return reply.body.signed_by ?? reply.body.error.code;
+    const last = reply.body.batch?.at(-1) ?? reply.body;
+    return last.signed_by ?? last.error.code;
   }
 
   async #answer(request: Request): Promise<Response> {
