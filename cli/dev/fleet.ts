@@ -98,7 +98,7 @@ export class LocalFleet {
   }
 
   get urls(): Record<string, string> {
-    return Object.fromEntries([...this.colos].map(([id, colo]) => [id, colo.url]));
+    return Object.fromEntries([...this.colos].map(([id, colo]) => [id, colo.url]).sort());
   }
 
   /** Starts control, and makes whichever of the zone and its two tokens are missing. */

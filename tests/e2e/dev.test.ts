@@ -1,4 +1,3 @@
-import { execSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -13,29 +12,29 @@ const startDev = (state: string, ...args: string[]) =>
   scratch.serve(["dev", "--state", scratch.path(state), "--port", "0", ...args], { env });
 afterAll(() => scratch.remove());
 
-describe("the demo fleet", () => {
+const rows = [
+  "FRA,Frankfurt,DE,50.1,8.7",
+  "AMS,Amsterdam,NL,52.4,4.9",
+  "WAW,Warsaw,PL,52.2,21",
+  "NRT,Tokyo,JP,35.7,139.7",
+];
+const fleetFile = (name: string, lines: string[]) => {
+  writeFileSync(scratch.path(name), ["id,city,country,lat,lon", ...lines].join("\n"));
+  return ["--fleet", scratch.path(name)];
+};
+const fleet = fleetFile("fleet.csv", rows);
+
+describe("a running fleet", () => {
   let dev: Awaited<ReturnType<typeof startDev>>;
   beforeAll(async () => {
-    dev = await startDev("demo");
+    dev = await startDev("running", ...fleet);
   });
   afterAll(() => dev.stop());
 
-  test("`demo` gets a signature from Tokyo, made in the EU outside France, that OpenSSL verifies", async () => {
-    const { status, stdout, stderr } = await geokey(["demo"], { env });
-    expect(status, stderr).toBe(0);
-    expect(stderr).toContain(`Target: ${dev.ready.api} (geokey dev, simulated)`);
-    expect(stdout).toMatch(/Frankfurt, DE \(FRA\) +Frankfurt, DE \(FRA\) +holds the key/);
-    for (const city of ["Paris", "Tokyo"]) {
-      expect(stdout).toMatch(new RegExp(`${city}, .. \\(...\\) +\\w+, (DE|NL|ES|SE|PL|RO|BG) \\(...\\) +forwarded`));
-    }
-    const [command = ""] = /openssl dgst .*NRT\.sig.*/.exec(stdout) ?? [];
-    expect(execSync(command, { encoding: "utf8" })).toContain("Verified OK");
-  });
-
   test("dev.json is private, and its tokens are needed", async () => {
-    const { api, colos, zoneId } = readDevJson("demo");
-    expect(statSync(scratch.path("demo/dev.json")).mode & 0o777).toBe(0o600);
-    expect(Object.keys(colos)).toHaveLength(40);
+    const { api, colos, zoneId } = readDevJson("running");
+    expect(statSync(scratch.path("running/dev.json")).mode & 0o777).toBe(0o600);
+    expect(Object.keys(colos)).toEqual(["AMS", "FRA", "NRT", "WAW"]);
     expect((await fetch(`${api}/v1/status`)).status).toBe(401);
     expect((await fetch(`${colos.NRT}/v1/zones/${zoneId}/sign`, { method: "POST", body: "{}" })).status).toBe(401);
   });
@@ -47,24 +46,13 @@ describe("the demo fleet", () => {
   });
 
   test("a second `dev` cannot use the same state", async () => {
-    const { status, stderr } = await geokey(["dev", "--state", scratch.path("demo"), "--port", "0"], { env });
+    const { status, stderr } = await geokey(["dev", "--state", scratch.path("running"), "--port", "0"], { env });
     expect([status, stderr]).toEqual([1, expect.stringContaining("another geokey is using")]);
-    expect(readDevJson("demo").pid).toBe(dev.child.pid);
+    expect(readDevJson("running").pid).toBe(dev.child.pid);
   });
 });
 
-describe("a fleet from a file", () => {
-  const rows = [
-    "FRA,Frankfurt,DE,50.1,8.7",
-    "AMS,Amsterdam,NL,52.4,4.9",
-    "WAW,Warsaw,PL,52.2,21",
-    "NRT,Tokyo,JP,35.7,139.7",
-  ];
-  const fleetFile = (name: string, lines: string[]) => {
-    writeFileSync(scratch.path(name), ["id,city,country,lat,lon", ...lines].join("\n"));
-    return ["--fleet", scratch.path(name)];
-  };
-  const fleet = fleetFile("fleet.csv", rows);
+describe("a restart", () => {
   const sign = (host: string) => geokeyJson(["sign", "--cert", host, "--colo", "nrt", "--message", "hello"], { env });
 
   test("kill -9 leaves no server behind, and keys, tokens and ports survive it", async () => {

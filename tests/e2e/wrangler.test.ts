@@ -1,12 +1,11 @@
-import { cpSync, existsSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packagePath } from "../../cli/launcher/sites.ts";
 import { eventually, geokeyJson, launch, Scratch } from "../cli/run.ts";
 import { TestCa } from "../support/openssl.ts";
+import { copyCheckout } from "./checkout.ts";
 import { freePort, placeOf } from "./hosting.ts";
 
-const COPIED =
-  /^(bin|build|cli|core|crates|deploy|dist|schemas|scripts|sdk|web|worker|\.cargo|[\w.-]+\.(toml|json|lock|yml))$/;
 const RELAY_CONFIG = ["--config", "deploy/cloudflare/wrangler.toml"];
 const scratch = new Scratch();
 const ca = new TestCa();
@@ -29,16 +28,7 @@ async function wranglerDev(port: number, ...args: string[]) {
   return running;
 }
 
-// A copy of the checkout, so that the test neither sees nor touches the user's own .dev.vars and state.
-beforeAll(() => {
-  const filter = (path: string) => !/\/(\.dev\.vars|\.wrangler)$/.test(path);
-  for (const name of readdirSync(packagePath("")).filter((each) => COPIED.test(each))) {
-    cpSync(packagePath(name), scratch.path(name), { recursive: true, filter });
-  }
-  for (const name of ["node_modules", ".toolchain", "target"].filter((each) => existsSync(packagePath(each)))) {
-    symlinkSync(packagePath(name), scratch.path(name));
-  }
-});
+beforeAll(() => copyCheckout(scratch.folder));
 afterAll(async () => {
   await scratch.remove();
   ca.remove();

@@ -17,8 +17,8 @@ export default edge;
 
 /** The first process serves this on a Unix socket that only its user can open. */
 export const bridge = {
-  async fetch(request: Request, env: Env, ctx: ExecutionContext): Promise<Response> {
-    if (new URL(request.url).pathname !== CALL_PATH) return edge.fetch(request, env, ctx);
+  async fetch(request: Request, env: Env): Promise<Response> {
+    if (new URL(request.url).pathname !== CALL_PATH) return edge.fetch(request, env);
     const { target, method, args } = await request.json<Call>();
     const object = target === "follower" ? followerOf(env) : env.RECORDS;
     return Response.json({ result: await Reflect.apply(Reflect.get(object, method), object, args) });
@@ -29,7 +29,7 @@ let bridged: Env | undefined;
 
 /** What every other process serves. */
 export const further = {
-  fetch(request: Request, env: Env & { FIRST: Fetcher }, ctx: ExecutionContext): Response | Promise<Response> {
+  fetch(request: Request, env: Env & { FIRST: Fetcher }): Response | Promise<Response> {
     // A scraper needs counters that never go back, so one process answers it.
     if (request.method === "GET" && new URL(request.url).pathname === "/metrics") return env.FIRST.fetch(request);
     bridged ??= {
@@ -37,7 +37,7 @@ export const further = {
       RECORDS: remote(env.FIRST, "records"),
       FOLLOWER: { getByName: () => remote(env.FIRST, "follower") } as unknown as Env["FOLLOWER"],
     };
-    return edge.fetch(request, bridged, ctx);
+    return edge.fetch(request, bridged);
   },
 };
 
