@@ -65,7 +65,7 @@ function effectOnKeys(
     if (opens.some(({ id }) => !opened.some((colo) => colo.id === id))) gained.push(policy);
     if (opened.some(({ id }) => !opens.some((colo) => colo.id === id))) lost.push(policy);
     if (opens.filter(isHolderInService).length >= opened.filter(isHolderInService).length) continue;
-    const holders = after.satisfying(abe_policy).filter(isHolderInService).length;
+    const holders = after.countHolders(abe_policy, minHolders);
     if (holders < minHolders) short_policies.push({ policy: policyText(policy), holders });
   }
 

@@ -1,8 +1,10 @@
 import { type CompiledAttributes, type Site, satisfying, Vocabulary } from "../../../core/policy.ts";
 import type { ColoSpec, ColoState } from "../../../schemas/fleet.ts";
-import type { FleetColo } from "../../../sdk/estimate/verdict.ts";
+import { type FleetColo, Judge } from "../../../sdk/estimate/verdict.ts";
 import { notFound, Refusal } from "../refusal.ts";
 import type { Database } from "../store/database.ts";
+
+const COUNTING_STEP = 16;
 
 export interface ColoRow {
   id: string;
@@ -42,7 +44,7 @@ export class Inventory {
   readonly #byCredential: Map<string | null, InventoryColo>;
   readonly #pastSites: Site[];
   readonly #satisfying = new Map<string, EnrolledColo[]>();
-  #vocabulary?: Vocabulary;
+  #judge?: Judge;
   #widestVocabulary?: Vocabulary;
 
   constructor(db: Database) {
@@ -61,10 +63,10 @@ export class Inventory {
     return this.current.map(({ spec, state }) => ({ ...spec, state }));
   }
 
-  /** What a new policy may name. */
-  get vocabulary(): Vocabulary {
-    this.#vocabulary ??= new Vocabulary(this.current.map(({ spec }) => spec));
-    return this.#vocabulary;
+  /** Says what a new policy may name, and whether it has enough holders. */
+  get judge(): Judge {
+    this.#judge ??= new Judge(this.fleet);
+    return this.#judge;
   }
 
   /** Counts values that no colo has any more, or policies that negate one would lose all their holders. */
@@ -94,6 +96,16 @@ export class Inventory {
 
   byInvitation(hash: string): InventoryColo | undefined {
     return this.current.find((colo) => colo.invitation_hash === hash);
+  }
+
+  /** Stops counting at `enough`, which for most policies spares evaluating most of the fleet. */
+  countHolders(abePolicy: string, enough: number): number {
+    const inService = this.enrolled.filter(isHolderInService);
+    let holders = 0;
+    for (let start = 0; start < inService.length && holders < enough; start += COUNTING_STEP) {
+      holders += filterSatisfying(abePolicy, inService.slice(start, start + COUNTING_STEP)).length;
+    }
+    return holders;
   }
 
   /** Every enrolled colo that can open the policy, relays and draining colos too. */

@@ -1,8 +1,6 @@
 import { canonicalise } from "../../../core/policy.ts";
-import { verdict } from "../../../sdk/estimate/verdict.ts";
 import type { EscrowedPolicyKey } from "../../authority/authority.ts";
 import type { ControlPlane } from "../control.ts";
-import { isHolderInService } from "../fleet/inventory.ts";
 import { Refusal } from "../refusal.ts";
 import { readSettings } from "../settings.ts";
 
@@ -39,15 +37,9 @@ export function storedPolicy(control: ControlPlane, canonical: string): Policy {
 /** A policy that a user chooses must fit the inventory and have enough holders. `present` is exempt from both. */
 export function choosePolicy(control: ControlPlane, text: string | null, present?: string): Policy {
   if (present !== undefined && canonicalOf(text) === present) return storedPolicy(control, present);
-  const { inventory } = control;
-  const { canonical, abe } = inventory.vocabulary.compile(text);
-  const minHolders = readSettings(control)["min-holders"];
-  if (inventory.satisfying(abe).filter(isHolderInService).length < minHolders) {
-    const { refusal } = verdict({ policy: text, colos: inventory.fleet, minHolders });
-    throw new Refusal(
-      "too_few_holders",
-      refusal?.message ?? `the policy has fewer holders than min-holders, ${minHolders}`,
-    );
-  }
+  const { judge } = control.inventory;
+  const { refusal } = judge.verdict(text, readSettings(control)["min-holders"]);
+  if (refusal) throw new Refusal("too_few_holders", refusal.message);
+  const { canonical, abe } = judge.vocabulary.compile(text);
   return { policy: canonical, abe_policy: abe };
 }
