@@ -1,5 +1,5 @@
-import countries from "virtual:atlas";
-import { type MouseEvent, type ReactNode, useState } from "react";
+import atlas from "virtual:atlas";
+import { type MouseEvent, type ReactNode, useMemo, useState } from "react";
 import { Button } from "../controls/Button.tsx";
 import { countryName } from "../controls/format.ts";
 import { Icon } from "../controls/Icon.tsx";
@@ -27,7 +27,8 @@ export interface Shading {
   status: string;
 }
 
-const BORDERS = countries.map(({ path }) => path).join("");
+/** Pixels to a unit of the map, beyond which the coarse outlines would show. */
+const FINE_FROM = 0.19;
 /** A pointer this many pixels from a marker means the marker. */
 const REACH = 9;
 const AREAS: Record<string, Place[]> = {
@@ -59,6 +60,8 @@ export function WorldMap(props: {
   const view = useView();
   const [hover, setHover] = useState<Selection & { x: number; y: number }>();
   const transform = view.transform.toString();
+  const countries = view.transform.k > FINE_FROM ? atlas.fine : atlas.coarse;
+  const borders = useMemo(() => countries.map(({ path }) => path).join(""), [countries]);
 
   const pointedAt = (event: MouseEvent): (Selection & { x: number; y: number }) | undefined => {
     const frame = event.currentTarget.getBoundingClientRect();
@@ -93,7 +96,7 @@ export function WorldMap(props: {
           </g>
         </svg>
         <svg aria-hidden="true" className="borders">
-          <path d={BORDERS} transform={transform} />
+          <path d={borders} transform={transform} />
         </svg>
         {/* biome-ignore lint/a11y/useSemanticElements: SVG has no fieldset */}
         <svg role="group" aria-label="Colos" className="overlay">

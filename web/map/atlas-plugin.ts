@@ -10,10 +10,14 @@ import { projection } from "./projection.ts";
 
 type Atlas = Topology<{ countries: GeometryCollection<{ name: string }> }>;
 
-/** Square degrees: a corner that encloses less is dropped. */
-const SMALLEST_CORNER = 0.02;
-/** Steradians, about 400 km²: a smaller island is dropped unless it is its country's largest. */
-const SMALLEST_ISLAND = 1e-5;
+/**
+ * A corner that encloses less than `corner` square degrees is dropped, as is an island of less than `island` steradians
+ * unless it is its country's largest. The whole world repaints much faster from the coarse outlines.
+ */
+const DETAIL = {
+  coarse: { corner: 0.13, island: 6e-5 },
+  fine: { corner: 0.01, island: 5e-6 },
+};
 
 const UNNUMBERED: Record<string, string> = { Kosovo: "XK", Somaliland: "SO", "N. Cyprus": "CY" };
 
@@ -34,13 +38,16 @@ export function atlas(): Plugin {
   return {
     name: "atlas",
     resolveId: (source) => (source === id ? `\0${id}` : undefined),
-    load: (source) => (source === `\0${id}` ? `export default ${JSON.stringify(countryPaths())}` : undefined),
+    load(source) {
+      if (source !== `\0${id}`) return undefined;
+      return `export default ${JSON.stringify({ coarse: countryPaths(DETAIL.coarse), fine: countryPaths(DETAIL.fine) })}`;
+    },
   };
 }
 
-export function countryPaths(): { code: string; path: string }[] {
+function countryPaths({ corner, island }: typeof DETAIL.fine): { code: string; path: string }[] {
   const full: Atlas = createRequire(import.meta.url)("world-atlas/countries-50m.json");
-  const simple = simplify(presimplify(full), SMALLEST_CORNER);
+  const simple = simplify(presimplify(full), corner);
   const simplified = feature(simple, simple.objects.countries).features;
   const shapes = new Map<string, { area: number; polygon: Polygon }[]>();
 
@@ -60,7 +67,7 @@ export function countryPaths(): { code: string; path: string }[] {
   shapes.delete("AQ");
 
   return [...shapes].map(([code, parts]) => {
-    const smallest = Math.min(SMALLEST_ISLAND, Math.max(...parts.map(({ area }) => area)));
+    const smallest = Math.min(island, Math.max(...parts.map(({ area }) => area)));
     const kept = parts.filter(({ area }) => area >= smallest);
     return { code, path: kept.map(({ polygon }) => relativePath(polygon)).join("") };
   });

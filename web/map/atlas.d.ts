@@ -1,5 +1,5 @@
 declare module "virtual:atlas" {
   /** SVG paths in the units of `projection.ts`. Land that no ISO code covers has the code "". */
-  const countries: { code: string; path: string }[];
-  export default countries;
+  const atlas: Record<"coarse" | "fine", { code: string; path: string }[]>;
+  export default atlas;
 }

@@ -12,13 +12,16 @@ interface Box {
 }
 
 const greatCircle = geoPath(projection).digits(0);
-const arcs = new Map<string, string>();
+const arcs = new WeakMap<Place, WeakMap<Place, string>>();
 
 export function arcPath(from: Place, to: Place): string {
-  const coordinates = [from, to].map(({ lon, lat }) => [lon, lat]);
-  const key = coordinates.join();
-  if (!arcs.has(key)) arcs.set(key, greatCircle({ type: "LineString", coordinates }) ?? "");
-  return arcs.get(key) ?? "";
+  const known = arcs.get(from) ?? new WeakMap<Place, string>();
+  const path =
+    known.get(to) ??
+    greatCircle({ type: "LineString", coordinates: [from, to].map(({ lon, lat }) => [lon, lat]) }) ??
+    "";
+  arcs.set(from, known.set(to, path));
+  return path;
 }
 
 /** The side on which each marker's id fits without covering another marker or id. Zooming in makes room for more. */

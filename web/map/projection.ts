@@ -4,7 +4,7 @@ import { geoNaturalEarth1 } from "d3-geo";
 export const WORLD = { width: 8000, height: 3700 };
 
 // Turned so that the cut passes through the Bering Strait and leaves Russia whole.
-export const projection = geoNaturalEarth1().rotate([-11, 0]).scale(1480).translate([3960, 2150]);
+export const projection = geoNaturalEarth1().rotate([-11, 0]).scale(1480).translate([3960, 2150]).precision(3);
 
 export interface Place {
   lat: number;

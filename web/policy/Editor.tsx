@@ -19,9 +19,9 @@ const highlighting = EditorView.decorations.compute(["doc"], ({ doc }) =>
 
 const underlining = StateField.define<DecorationSet>({
   create: () => Decoration.none,
-  update(marks, { effects, changes, newDoc }) {
+  update(marks, { effects, docChanged, newDoc }) {
     const effect = effects.find((effect) => effect.is(setFault));
-    if (!effect) return marks.map(changes);
+    if (!effect) return docChanged ? Decoration.none : marks;
     // Something missing has no width, so the character before it takes the mark.
     const end = Math.min(effect.value?.end ?? 0, newDoc.length);
     const start = Math.min(effect.value?.start ?? 0, end - 1);
@@ -59,6 +59,9 @@ export function Editor(props: {
   useLayoutEffect(() => {
     const editor = view.current as EditorView;
     const differs = editor.state.doc.toString() !== text;
+    editor.contentDOM.ariaInvalid = String(fault !== undefined);
+    // A dispatch forces a layout, which a keystroke that redraws the map cannot afford.
+    if (!differs && !fault && editor.state.field(underlining).size === 0) return;
     editor.dispatch({
       changes: differs ? { from: 0, to: editor.state.doc.length, insert: text } : undefined,
       effects: setFault.of(fault),
@@ -66,13 +69,12 @@ export function Editor(props: {
     });
   }, [text, fault]);
 
-  const invalid = String(fault !== undefined);
   useLayoutEffect(() => {
-    const attributes = { "aria-label": label, "aria-describedby": describedBy, "aria-invalid": invalid, tabindex: "0" };
+    const attributes = { "aria-label": label, "aria-describedby": describedBy, tabindex: "0" };
     view.current?.dispatch({
       effects: presentation.reconfigure([placeholder(props.placeholder), EditorView.contentAttributes.of(attributes)]),
     });
-  }, [label, describedBy, invalid, props.placeholder]);
+  }, [label, describedBy, props.placeholder]);
 
   return <div ref={host} className="editor" />;
 }

@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import type { Comparison, Estimate } from "../../schemas/estimate.ts";
 import { milliseconds, signedMilliseconds } from "../controls/format.ts";
 import type { MapColo } from "../map/Markers.tsx";
@@ -25,7 +25,7 @@ const CHANGED: Scale = {
 /** More arcs than this are drawn fainter, or they would hide the shading. */
 const MANY_ARCS = 60;
 
-export function PolicyMap(props: {
+export const PolicyMap = memo(function PolicyMap(props: {
   model: Model;
   estimate: Estimate | undefined;
   comparison?: Comparison | undefined;
@@ -68,7 +68,7 @@ export function PolicyMap(props: {
       }
     />
   );
-}
+});
 
 function markers({ colos }: Model, estimate: Estimate | undefined, comparison: Comparison | undefined): MapColo[] {
   const routes = new Map(estimate?.colos.map((route) => [route.id, route]));
