@@ -1,4 +1,4 @@
-import { existsSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { UsageError } from "./errors.ts";
 import { readText } from "./input.ts";
@@ -24,6 +24,7 @@ export function checkNewFile(path: string): void {
   if (!statSync(dirname(path), { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`there is no folder ${dirname(path)}`);
   }
+  accessSync(dirname(path), constants.W_OK);
 }
 
 /** What to print of a new token: everything, or all but the secret once that is in `path`. */

@@ -1,5 +1,5 @@
 // Finds or installs a toolchain and the npm packages, then runs a task. Node 20 must be able to run this file.
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -79,4 +79,9 @@ if (!packagesInUse) {
   installIfChanged("package-lock.json", packages, () => run("npm", ["ci", "--ignore-scripts", "--include=dev"]));
 }
 process.env.PATH = `${join(packages, ".bin")}${delimiter}${process.env.PATH}`;
-run("node", [join("scripts", `${task}.ts`), ...args]);
+
+const child = spawn("node", [join("scripts", `${task}.ts`), ...args], { cwd: root, stdio: "inherit" });
+// Or stopping `npm start` would leave the fleet running.
+for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"]))
+  process.on(signal, () => child.kill(signal));
+child.on("exit", (status) => process.exit(status ?? 1));

@@ -1,15 +1,20 @@
 import { randomUUID } from "node:crypto";
+import { createReadStream, statSync } from "node:fs";
 import { rm, writeFile } from "node:fs/promises";
 import { Readable } from "node:stream";
+import { text } from "node:stream/consumers";
 import { Encrypter } from "age-encryption";
 import { type Client, paged } from "../../sdk/client.ts";
 import { UsageError } from "../errors.ts";
 import { commitFile, storedText } from "../state/stored.ts";
 import type { BackupHeader } from "./format.ts";
 
+const AGE_MAGIC = "age-encryption.org/v1\n";
+
 /** The file appears only once it is whole, so a failed run leaves an earlier backup in place. */
 export async function writeBackup(client: Client, recipient: string, path: string): Promise<BackupHeader> {
   const encrypter = encrypterFor(recipient);
+  await checkReplaceable(path);
   const { id, version, rows, root_secret } = await client.startBackup({ recipient });
   const created_at = new Date().toISOString();
   const header: BackupHeader = { format: "geokey backup", created_at, database_version: version, rows, root_secret };
@@ -34,6 +39,14 @@ export async function writeBackup(client: Client, recipient: string, path: strin
     await rm(draft, { force: true });
   }
   return header;
+}
+
+/** A slip of `--out` must not destroy, say, the key that opens the backups. */
+async function checkReplaceable(path: string): Promise<void> {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (!existing || (existing.isFile() && existing.size === 0)) return;
+  const start = existing.isFile() && (await text(createReadStream(path, { end: AGE_MAGIC.length - 1 })));
+  if (start !== AGE_MAGIC) throw new UsageError(`${path} exists, and is not an earlier backup`);
 }
 
 function encrypterFor(recipient: string): Encrypter {

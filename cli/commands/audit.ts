@@ -10,7 +10,7 @@ import { describeReport, fetchReport } from "../audit/report.ts";
 import { addCommand, addGroup, type CommonOptions } from "../command.ts";
 import { chunksOf, linesOf, readText } from "../input.ts";
 import { print, printResult, table } from "../output.ts";
-import { parseStored, storedText, writeStored } from "../state/stored.ts";
+import { parseStored, readStored, storedText, writeStored } from "../state/stored.ts";
 import { type ApiOptions, addApiCommand, addZoneCommand, connect, connectToZone } from "../target.ts";
 
 const MAX_CHECKPOINT_BYTES = 8 * 1024 * 1024;
@@ -88,6 +88,8 @@ async function exportLog(options: ApiOptions): Promise<void> {
 async function verify(path: string, options: VerifyOptions): Promise<void> {
   const { key, checkpoint: file, saveCheckpoint } = options;
   const checkpoint = file ? parseStored(file, await readText(file, MAX_CHECKPOINT_BYTES), ExportedLine) : undefined;
+  // Refuses to write over anything but a checkpoint.
+  if (saveCheckpoint) readStored(saveCheckpoint, ExportedLine);
   const { last, signed } = await verifyLog(key, signedLines(path), checkpoint);
   if (saveCheckpoint) writeStored(saveCheckpoint, { signed });
   printResult(options, { verified: true, entries: last.number, until: last.time, checkpoint: Boolean(file) }, [

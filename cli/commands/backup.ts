@@ -1,7 +1,5 @@
-import { statSync } from "node:fs";
 import type { Command } from "commander";
 import { addCommand, type CommonOptions } from "../command.ts";
-import { UsageError } from "../errors.ts";
 import { count, note, printResult } from "../output.ts";
 import { type ApiOptions, addApiCommand, connect, nameTarget } from "../target.ts";
 
@@ -31,8 +29,6 @@ export function registerRestore(program: Command): void {
 
 async function backup(options: ApiOptions & { recipient: string; out: string }): Promise<void> {
   const { out: file } = options;
-  if (statSync(file, { throwIfNoEntry: false })?.isFile() === false)
-    throw new UsageError(`${file} is not a plain file`);
   const { client } = nameTarget(await connect(options));
   const { writeBackup } = await import("../backup/write.ts");
   const { rows, created_at } = await writeBackup(client, options.recipient.trim(), file);

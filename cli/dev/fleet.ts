@@ -11,7 +11,8 @@ import { newSecret, recoveryClient, Secret } from "../state/secrets.ts";
 import { readStored, writeStored } from "../state/stored.ts";
 
 const DEFAULT_PORT = 7400;
-const READY_TIMEOUT_MS = 120_000;
+/** Control enrols one colo at a time, and each then checks the records of all the others. */
+const READY_TIMEOUT_MS = { base: 120_000, eachColo: 2000 };
 
 const SavedColo = z.object({ spec: ColoSpec, port: z.int(), secret: Secret, enrolmentToken: z.string() });
 const SavedFleet = z.object({
@@ -153,7 +154,14 @@ export class LocalFleet {
   }
 
   async awaitReady(id: string): Promise<void> {
-    const refusal = await awaitColo(this.urls[id] ?? "", { signal: AbortSignal.timeout(READY_TIMEOUT_MS) });
+    const signal = AbortSignal.timeout(READY_TIMEOUT_MS.base + READY_TIMEOUT_MS.eachColo * this.colos.size);
+    let reason = "it does not answer";
+    const onWaiting = (latest: string): void => {
+      reason = latest;
+    };
+    const refusal = await awaitColo(this.colos.get(id)?.url ?? "", { signal, onWaiting }).catch(() => ({
+      message: reason,
+    }));
     if (refusal) throw new Error(`${id} cannot serve: ${refusal.message}`);
   }
 

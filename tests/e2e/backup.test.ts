@@ -64,6 +64,15 @@ test("a failed backup leaves the earlier one, and never repeats a private key", 
   expect(readFileSync(backup)).toEqual(before);
 });
 
+test("a backup replaces an earlier one, and no other file", async () => {
+  const before = readFileSync(backup);
+  await json("backup", "--recipient", recipient, "--out", backup);
+  expect(readFileSync(backup)).not.toEqual(before);
+  const keyFile = ca.write(identity);
+  expect((await geokey(["backup", "--recipient", recipient, "--out", keyFile], { env })).status).toBe(2);
+  expect(readFileSync(keyFile, "utf8")).toBe(identity);
+});
+
 test("a wrong key, a damaged or newer backup and a folder in use are refused, and leave nothing", async () => {
   const bytes = readFileSync(backup);
   const decrypter = new Decrypter();
