@@ -2,6 +2,8 @@ import { run } from "../run.ts";
 import type { Step } from "./step.ts";
 
 const TARGET = "wasm32-unknown-unknown";
+/** Function names would add 20 kB compressed. wasm-bindgen reads the section that is kept. */
+const STRIP = ["-Cstrip=symbols", "-Clink-arg=--keep-section=target_features"];
 
 export const wasm: Step = {
   name: "wasm",
@@ -14,7 +16,18 @@ export const wasm: Step = {
   output: "build/wasm/geokey_bg.wasm",
   build(): void {
     const targetDir = process.env.CARGO_TARGET_DIR ?? "target";
-    run("cargo", ["build", "--quiet", "--package", "abe-wasm", "--profile", "wasm", "--target", TARGET]);
+    run("cargo", [
+      "rustc",
+      "--quiet",
+      "--package",
+      "abe-wasm",
+      "--profile",
+      "wasm",
+      "--target",
+      TARGET,
+      "--",
+      ...STRIP,
+    ]);
     run("cargo", [
       "run",
       "--quiet",

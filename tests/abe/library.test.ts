@@ -61,7 +61,7 @@ test("oversized input is refused", () => {
 });
 
 describe("arguments of the wrong type", () => {
-  const wrong: any[] = [undefined, null, 7, 7n, true, Symbol(), [1], new ArrayBuffer(8), new Uint16Array(8), new Map()];
+  const wrong = [undefined, null, 7, 7n, true, Symbol(), [1], new ArrayBuffer(8), new Uint16Array(8), new Map()];
   const takingBytes = [
     (value) => PublicKey.fromBytes(value),
     (value) => MasterKey.fromBytes(value),

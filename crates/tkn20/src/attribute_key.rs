@@ -1,7 +1,6 @@
 //! The key that a holder of attributes gets, and decryption.
 
 use std::array::from_fn;
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use ark_ff::{AdditiveGroup, Field};
@@ -21,10 +20,16 @@ pub struct AttributeKey {
     k1: Box<Zeroizing<[OnCurve<G2Affine>; 3]>>,
     k1_lines: OnceLock<Option<Vec<Lines>>>,
     k2: Part,
-    /// Each label's value `y` and its `k3`. The wildcard label is here too, with zero and `K0`.
-    attributes: BTreeMap<String, (Fr, Part)>,
+    /// Sorted by label. The wildcard label is here too, with zero and `K0`.
+    attributes: Vec<Attribute>,
     /// The wildcard's `K1`.
     wildcard: Part,
+}
+
+struct Attribute {
+    label: String,
+    y: Fr,
+    k3: Part,
 }
 
 /// Four secret points. A policy uses few of a key's labels, so each part has its subgroup checked on first use.
@@ -51,9 +56,9 @@ impl AttributeKey {
                 reader.vector().map(Part::new)
             };
             reader.expect_count(values.len(), MISMATCH)?;
-            let mut attributes = BTreeMap::new();
+            let mut attributes = Vec::new();
             for (label, y) in values {
-                attributes.insert(label.to_owned(), (y, read_part(reader, label)?));
+                attributes.push(Attribute { label: label.to_owned(), y, k3: read_part(reader, label)? });
             }
             reader.expect_count(1, MISMATCH)?;
             let wildcard = read_part(reader, WILDCARD_LABEL)?;
@@ -63,12 +68,12 @@ impl AttributeKey {
 
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
         // Sized so that it never moves, which would leave a copy behind.
-        let labels = values_len(self.attributes.keys().map(String::as_str));
+        let labels = values_len(self.attributes.iter().map(|attribute| attribute.label.as_str()));
         let points = matrix_bytes::<G2Affine>(3) + (self.attributes.len() + 2) * matrix_bytes::<G1Affine>(4);
         let mut out = Zeroizing::new(Vec::with_capacity(2 * labels + points + 64));
         out.nested(|out| {
             out.count(self.attributes.len());
-            for (label, (y, _)) in &self.attributes {
+            for Attribute { label, y, .. } in &self.attributes {
                 out.field(label.as_bytes());
                 out.push((label == WILDCARD_LABEL).into());
                 y.encode(out);
@@ -77,7 +82,7 @@ impl AttributeKey {
         out.vector(&**self.k1);
         out.vector(&**self.k2.points);
         out.count(self.attributes.len());
-        for (label, (_, k3)) in &self.attributes {
+        for Attribute { label, k3, .. } in &self.attributes {
             out.field(label.as_bytes());
             out.vector(&**k3.points);
         }
@@ -106,18 +111,23 @@ impl AttributeKey {
             k1: Box::new(Zeroizing::new(k1.map(OnCurve::from))),
             k1_lines: OnceLock::new(),
             k2: part(k2),
-            attributes: BTreeMap::new(),
+            attributes: Vec::new(),
             wildcard: part(wildcard),
         };
         for ((label, y), k3) in attributes.chain([((WILDCARD_LABEL, Fr::ZERO), k0)]) {
-            key.attributes.insert(label.to_owned(), (y, part(k3)));
+            let place = key.attributes.partition_point(|earlier| *earlier.label < *label);
+            key.attributes.insert(place, Attribute { label: label.to_owned(), y, k3: part(k3) });
         }
         key
     }
 
+    fn attribute(&self, label: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| attribute.label == label)
+    }
+
     /// The rough work of using a leaf, in subgroup checks, or `None` if it does not hold. Slot 0 is always in use.
     fn cost(&self, Input { leaf, x, slot }: &Input) -> Option<usize> {
-        let (y, _) = self.attributes.get(&leaf.label)?;
+        let Attribute { y, .. } = self.attribute(&leaf.label)?;
         ((x == y) == leaf.positive).then_some(if leaf.positive { 3 } else { 14 } + if *slot == 0 { 0 } else { 16 })
     }
 
@@ -126,12 +136,12 @@ impl AttributeKey {
     pub(crate) fn decapsulate(&self, header: &Header, id: Fr, leaves: &[usize]) -> Result<Zeroizing<Fq12>, Error> {
         let mut negative = Vec::new();
         let mut p = Sum::<3>::new();
-        let mut q: BTreeMap<usize, Sum<4>> = BTreeMap::new();
+        let mut q: Vec<Option<Sum<4>>> = header.c2.iter().map(|_| None).collect();
         for &index in leaves {
             let input = header.formula.inputs.get(index);
             let label = input.map_or(WILDCARD_LABEL, |input| &input.leaf.label);
-            let (y, k3) = self.attributes.get(label).ok_or(Error::NotSatisfied)?;
-            let q = q.entry(input.map_or(0, |input| input.slot)).or_insert_with(Sum::new);
+            let Attribute { y, k3, .. } = self.attribute(label).ok_or(Error::NotSatisfied)?;
+            let q = q[input.map_or(0, |input| input.slot)].get_or_insert_with(Sum::new);
             let c3 = in_group(&header.c3[index].decode()?).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
             match (input, &header.c3neg[index]) {
                 (None, _) => {
@@ -161,9 +171,10 @@ impl AttributeKey {
         sums.extend(p.total().map(|point| point.negated()));
         sums.extend(self.k2.checked()?.iter().map(G1::from_affine));
         let mut c = Vec::from(header.c1.decode()?);
-        for (slot, q) in &q {
+        for (q, c2) in q.iter().zip(&header.c2) {
+            let Some(q) = q else { continue };
             sums.extend(q.total());
-            c.extend(header.c2[*slot].decode()?);
+            c.extend(c2.decode()?);
         }
         let k1 = self.k1_lines.get_or_init(|| self.k1.iter().map(Lines::new).collect());
         pairing_product(&sums, k1.as_ref().ok_or(OUTSIDE_GROUP)?, &c).ok_or(CIPHERTEXT_OUTSIDE_GROUP)
@@ -198,6 +209,7 @@ fn read_values<'a>(reader: &mut Reader<'a>) -> Result<Vec<(&'a str, Fr)>, Error>
     Ok(values)
 }
 
+#[inline(never)]
 fn in_group<const N: usize>(points: &[OnCurve<G1Affine>; N]) -> Option<[G1Affine; N]> {
     let mut checked = [G1Affine::identity(); N];
     for (checked, point) in checked.iter_mut().zip(points) {
@@ -207,6 +219,7 @@ fn in_group<const N: usize>(points: &[OnCurve<G1Affine>; N]) -> Option<[G1Affine
 }
 
 impl Part {
+    #[inline(never)]
     fn new(points: [OnCurve<G1Affine>; 4]) -> Self {
         Self { points: Box::new(Zeroizing::new(points)), checked: OnceLock::new(), tables: OnceLock::new() }
     }

@@ -1,22 +1,24 @@
 //! A bounded memo for work that depends only on labels and values.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// Starts afresh when it holds `CAPACITY` entries: a fleet's labels are far fewer, so recency is not worth tracking.
-pub struct Cache<K, V, const CAPACITY: usize>(Mutex<BTreeMap<K, Arc<V>>>);
+/// Keeps the `CAPACITY` most recently used entries. A search costs nothing beside the work that an entry saves.
+pub struct Cache<K, V, const CAPACITY: usize>(Mutex<Vec<(K, Arc<V>)>>);
 
-impl<K: Ord, V, const CAPACITY: usize> Cache<K, V, CAPACITY> {
+impl<K: PartialEq, V, const CAPACITY: usize> Cache<K, V, CAPACITY> {
     pub const fn new() -> Self {
-        Self(Mutex::new(BTreeMap::new()))
+        Self(Mutex::new(Vec::new()))
     }
 
     pub fn get_or_insert_with(&self, key: K, make: impl FnOnce() -> V) -> Arc<V> {
         let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if entries.len() >= CAPACITY && !entries.contains_key(&key) {
-            entries.clear();
-        }
-        Arc::clone(entries.entry(key).or_insert_with(|| Arc::new(make())))
+        let value = match entries.iter().position(|(known, _)| *known == key) {
+            Some(index) => entries.remove(index).1,
+            None => Arc::new(make()),
+        };
+        entries.truncate(CAPACITY - 1);
+        entries.insert(0, (key, Arc::clone(&value)));
+        value
     }
 }
 

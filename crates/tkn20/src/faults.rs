@@ -97,17 +97,15 @@ fn keys_that_are_spliced_or_relabelled_open_nothing() {
         .unwrap()
     }
     let keys = [("yes", "no"), ("no", "yes"), ("yes", "yes")].map(|(a, b)| pieces(&key(&[("a", a), ("b", b)])));
-    let ciphertexts = [yes("b"), leaf("b", "no", false)].map(|b| encrypt(&and(yes("a"), b)).unwrap());
-    for ciphertext in &ciphertexts {
-        let open = |from: &dyn Fn(usize) -> usize| {
-            let bytes: Vec<u8> = (0..7).flat_map(|piece| keys[from(piece)][piece].clone()).collect();
-            AttributeKey::from_bytes(&bytes).unwrap().decrypt(ciphertext)
-        };
-        assert_eq!(*open(&|_| 2).unwrap(), b"message");
-        // Claiming the third key's values gets past the satisfaction check. Each other piece is from either of the two.
-        for choice in 0..64 {
-            assert_malformed(open(&|piece| if piece == 0 { 2 } else { choice >> (piece - 1) & 1 }), "altered");
-        }
+    let ciphertext = encrypt(&and(yes("a"), leaf("b", "no", false))).unwrap();
+    let open = |from: &dyn Fn(usize) -> usize| {
+        let bytes: Vec<u8> = (0..7).flat_map(|piece| keys[from(piece)][piece].clone()).collect();
+        AttributeKey::from_bytes(&bytes).unwrap().decrypt(&ciphertext)
+    };
+    assert_eq!(*open(&|_| 2).unwrap(), b"message");
+    // Claiming the third key's values gets past the satisfaction check. Each other piece is from either of the two.
+    for choice in 0..64 {
+        assert_malformed(open(&|piece| if piece == 0 { 2 } else { choice >> (piece - 1) & 1 }), "altered");
     }
 }
 

@@ -1,7 +1,5 @@
 //! A policy as a ciphertext holds it: numbered leaves, joined by gates.
 
-use std::collections::BTreeMap;
-
 use zeroize::Zeroizing;
 
 use crate::curve::Fr;
@@ -130,13 +128,12 @@ impl Formula {
     }
 
     fn from_parts(leaves: Vec<Leaf>, gates: Vec<Gate>) -> Result<Self, Error> {
-        let mut uses = BTreeMap::new();
-        let mut inputs = Vec::with_capacity(leaves.len());
+        let mut inputs: Vec<Input> = Vec::with_capacity(leaves.len());
         for leaf in leaves {
             if leaf.label == WILDCARD_LABEL {
                 return Err(Error::Malformed { what: "policy", why: "it names the scheme's reserved label" });
             }
-            let slot = *uses.entry(leaf.label.clone()).and_modify(|count| *count += 1).or_insert(0);
+            let slot = inputs.iter().filter(|earlier| earlier.leaf.label == leaf.label).count();
             inputs.push(Input { x: hashes::value(&leaf.value), leaf, slot });
         }
         Ok(Self { inputs, gates })
@@ -148,13 +145,11 @@ impl Formula {
     }
 
     fn is_tree(&self) -> bool {
-        let is_each_once = |mut wires: Vec<usize>, expected: std::ops::Range<usize>| {
-            wires.sort_unstable();
-            wires.into_iter().eq(expected)
-        };
-        // When each wire but the root has one parent, the walk from the root ends; it misses any cycle's leaves.
-        is_each_once(self.gates.iter().flat_map(|gate| gate.inputs).collect(), 0..self.root())
-            && is_each_once(self.gates.iter().map(|gate| gate.output).collect(), self.inputs.len()..self.root() + 1)
+        let has_parent = |wire| self.gates.iter().any(|gate| gate.inputs.contains(&wire));
+        // There are just enough gates to give each wire one source, and each but the root one parent. Then the walk
+        // from the root ends, and it misses the leaves of any cycle.
+        (0..self.root()).all(has_parent)
+            && (self.inputs.len()..=self.root()).all(|wire| self.gate(wire).is_some())
             && self.fold(self.root(), &|_| 1, &|_, left, right| left + right) == self.inputs.len()
     }
 

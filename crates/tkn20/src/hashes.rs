@@ -43,6 +43,7 @@ pub fn value(text: &str) -> Fr {
 }
 
 /// BLAKE2b-256 of the joined `parts`, keyed unless `key` is empty.
+#[inline(never)]
 pub fn digest(key: &[u8], parts: &[&[u8]]) -> Zeroizing<[u8; 32]> {
     let mut state = Params::new().hash_length(32).key(key).to_state();
     for part in parts {
@@ -98,6 +99,7 @@ impl Xof {
     }
 
     /// Rejection sampling: the loop tells only of draws that are thrown away.
+    #[inline(never)]
     pub fn scalar(&mut self) -> Fr {
         loop {
             let mut bytes = self.bytes::<32>();
@@ -110,6 +112,7 @@ impl Xof {
         }
     }
 
+    #[inline(never)]
     pub fn vector<const N: usize>(&mut self) -> Zeroizing<[Fr; N]> {
         Zeroizing::new(from_fn(|_| self.scalar()))
     }

@@ -87,8 +87,8 @@ impl MasterKey {
         let MasterSecret { a, wa, k, .. } = &*self.secret;
         // One `s` runs through every part of a key, which is why parts of two keys do not combine.
         let s = random.vector::<2>();
-        let k1 = a.map(|row| sum_of_multiples(&[(g2_generator(), &Scalar::new(dot(&row, &s)))]));
-        let k2: [G1; 4] = from_fn(|i| sum_of_multiples(&[(g1_generator(), &Scalar::new(k[i] + dot(&wa[i], &s)))]));
+        let k1 = a.map(|row| sum_of_multiples(&[(g2_generator(), &Scalar::new(dot(&row, &*s)))]));
+        let k2: [G1; 4] = from_fn(|i| sum_of_multiples(&[(g1_generator(), &Scalar::new(k[i] + dot(&wa[i], &*s)))]));
 
         let values: Vec<_> = attributes.iter().map(|(label, value)| (label.as_str(), hashes::value(value))).collect();
         let wildcard = [(WILDCARD_LABEL, [Fr::ONE, Fr::ZERO]), (WILDCARD_LABEL, [Fr::ZERO, Fr::ONE])];
@@ -129,9 +129,10 @@ impl MasterSecret {
             sum_of_multiples(&used.map(|(n, i)| (&[&u.u0, &u.u1][n][i][j], &recoded[n][i])).collect::<Vec<_>>())
         }));
         let ut = Multiples::combs(&*ut);
-        let vt = Zeroizing::new(from_fn(|j| (0..2).map(|n| dot(&v[n].map(|row| row[j]), &t[n])).sum()));
+        let vt: Zeroizing<[Fr; 2]> =
+            Zeroizing::new(from_fn(|j| (0..2).map(|n| dot(&v[n].map(|row| row[j]), &t[n])).sum()));
         from_fn(|i| {
-            let [first, second, third] = &[self.bs[i][0], self.bs[i][1], dot(&self.bz[i], &vt)].map(Scalar::new);
+            let [first, second, third] = &[self.bs[i][0], self.bs[i][1], dot(&self.bz[i], &*vt)].map(Scalar::new);
             sum_of_multiples(&[(&ut[0], first), (&ut[1], second), (g1_generator(), third)])
         })
     }

@@ -32,7 +32,7 @@ pub(crate) fn setup_with(random: &mut Xof) -> (PublicKey, MasterKey) {
     let public_key = PublicKey::new(
         from_fn(|i| from_fn(|j| power(g2_generator(), b_columns[j][i]))),
         from_fn(|i| from_fn(|j| power(g1_generator(), dot(&w[i], &b_columns[j])))),
-        from_fn(|j| power(&gt[0], dot(&b_columns[j], &k))),
+        from_fn(|j| power(&gt[0], dot(&b_columns[j], &*k))),
     );
     let master_key = MasterKey::new(MasterSecret {
         a,

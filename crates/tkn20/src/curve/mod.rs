@@ -6,6 +6,7 @@
 
 #[cfg(test)]
 pub mod agreement;
+mod columns;
 mod coordinate;
 mod encoding;
 mod field;
@@ -36,7 +37,8 @@ pub fn times(left: Fr, right: Fr) -> Fr {
     left * right
 }
 
-pub fn dot<const N: usize>(left: &[Fr; N], right: &[Fr; N]) -> Fr {
+#[inline(never)]
+pub fn dot(left: &[Fr], right: &[Fr]) -> Fr {
     left.iter().zip(right).map(|(left, right)| times(*left, *right)).sum()
 }
 

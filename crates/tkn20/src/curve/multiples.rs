@@ -9,6 +9,7 @@ use std::hint::black_box;
 use ark_ff::{MontFp, PrimeField};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
+use super::columns::unrolled;
 use super::coordinate::Select;
 use super::group::{Group, MINUS_Z};
 use super::{Fr, times};
@@ -100,7 +101,7 @@ impl<G: Group> Multiples<G> {
         let index =
             ((0..TEETH - 1).fold(0, |index, tooth| index | digit(tooth) << tooth) ^ negate) & (ENTRIES as i32 - 1);
         // Opaque masks keep the compiler from turning the scan back into a branch or an index.
-        let masks: [i32; ENTRIES] = black_box(from_fn(|i| ((i as i32 ^ index) - 1) >> 31));
+        let masks: [i32; ENTRIES] = black_box(unrolled!(i < 16 => ((i as i32 ^ index) - 1) >> 31));
         let mut found = self.entries[0];
         self.entries.iter().zip(masks).for_each(|(entry, mask)| found.assign_if(mask, entry));
         let negated = G::negate_entry(&found);
@@ -109,6 +110,7 @@ impl<G: Group> Multiples<G> {
     }
 }
 
+#[inline(never)]
 pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &Scalar)]) -> G {
     let mut sum = G::IDENTITY;
     let bits = (0..TEETH * STEPS).rev().skip_while(|&bit| !terms.iter().any(|(table, _)| table.starts_at(bit)));
@@ -123,6 +125,7 @@ pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &Scalar)]) -> G {
 }
 
 /// Adds up products of an Nx2 matrix, given by rows, and a 2-vector.
+#[inline(never)]
 pub fn matrix_product<G: Group, const N: usize>(products: &[(&[Multiples<G>], &[Scalar; 2])]) -> [G; N] {
     from_fn(|row| {
         let terms = products.iter().flat_map(|(matrix, vector)| matrix[2 * row..].iter().zip(*vector));

@@ -124,6 +124,7 @@ impl<F: Coordinate> Group for Point<F> {
         entries
     }
 
+    #[inline(never)]
     fn from_affine(point: &Self::Affine) -> Self {
         let Flat { x, y } = Flat::new(point);
         Self { x, y, z: F::ONE }
