@@ -2,19 +2,20 @@ import { join } from "node:path";
 import { build } from "esbuild";
 import { chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
+import { chromiumPath } from "../browser/chromium.ts";
 import { KEY_TYPES, TestCa } from "../support/openssl.ts";
-import { chromiumPath } from "../tls/programs.ts";
 import { convertKey, derOf, PASSOUT, PASSWORD, pkcs12 } from "./samples.ts";
 
 const ca = new TestCa();
 afterAll(() => ca.remove());
 
-const executablePath = chromiumPath();
-
-test.skipIf(!executablePath)("Chromium reads every key type and cipher", async () => {
+test("Chromium reads every key type and cipher", async () => {
   const entryPoints = [join(import.meta.dirname, "../../sdk/keyfiles/index.ts")];
   const { outputFiles } = await build({ entryPoints, bundle: true, globalName: "keyfiles", write: false });
-  const browser = await chromium.launch({ executablePath, args: ["--host-resolver-rules=MAP * ~NOTFOUND"] });
+  const browser = await chromium.launch({
+    executablePath: chromiumPath(),
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND"],
+  });
   try {
     const page = await browser.newPage();
     // WebCrypto needs a secure context, which a file is.

@@ -1,10 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { chromiumPath } from "../browser/chromium.ts";
 import { KEY_TYPES, openssl } from "../support/openssl.ts";
 import { BUILD_TIMEOUT, proxyExecutable, tap, untilServed } from "./probes.ts";
-import { chromiumPath, pathOf } from "./programs.ts";
 import { Site } from "./site.ts";
 import { run, type Terminator } from "./terminator.ts";
 
@@ -62,24 +63,24 @@ describe.each(["1.2", "1.3"])("TLS %s", (version) => {
       ...[`--tlsv${version}`, "--tls-max", version, "-w", " %{http_code} %{ssl_verify_result}", `https://${authority}`],
     ]);
     expect(stdout).toMatch(/^\{"name":"default".* 200 0$/);
+    expect(stdout).not.toContain("chunked");
   });
 
-  const go = pathOf("go");
-  test.skipIf(!go)("Go verifies RSA, ECDSA and Ed25519", async () => {
+  const lacksGo = !process.env.CI && spawnSync("go", ["version"]).status !== 0;
+  test.skipIf(lacksGo)("Go verifies RSA, ECDSA and Ed25519", async () => {
     const client = join(site.ca.directory, "go-client");
-    await run(go, ["build", "-o", client, join(import.meta.dirname, "go-client/main.go")]);
+    await run("go", ["build", "-o", client, join(import.meta.dirname, "go-client/main.go")]);
     for (const [keyType, name] of Object.entries({ rsa: "RSA", p256: "ECDSA", p521: "ECDSA", ed25519: "Ed25519" })) {
       const { stdout } = await run(client, [site.ca.root.certificateFile, `${proxy.port}`, `${keyType}.test`, version]);
       expect(stdout).toBe(`TLS ${version} ${name} HTTP/2.0 200 OK\n`);
     }
   });
 
-  const executablePath = chromiumPath();
-  test.skipIf(!executablePath)("Chromium verifies RSA and ECDSA, and opens a WebSocket", async () => {
+  test("Chromium verifies RSA and ECDSA, and opens a WebSocket", async () => {
     // Pinning two keys stands in for a trusted root. Chromium still checks the handshake's signature.
     const pins = [keyIds.rsa, keyIds.p256].map((keyId) => Buffer.from(keyId, "hex").toString("base64"));
     const browser = await chromium.launch({
-      executablePath,
+      executablePath: chromiumPath(),
       args: [
         `--ignore-certificate-errors-spki-list=${pins}`,
         "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND",

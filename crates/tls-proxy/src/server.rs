@@ -161,6 +161,8 @@ fn listen(address: SocketAddr) -> Result<TcpListener> {
     let bind = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(true)?;
+        // Accepted sockets inherit this. Nothing else would notice that the client of a quiet WebSocket has vanished.
+        socket.set_keepalive(true)?;
         socket.bind(address)?;
         socket.listen(LISTEN_BACKLOG)
     };

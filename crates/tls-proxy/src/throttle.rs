@@ -1,4 +1,5 @@
 use std::fmt::Arguments;
+use std::io::Write;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -26,7 +27,8 @@ impl ThrottledLog {
     pub fn warn(&self, message: Arguments<'_>) {
         if !self.0.is_within(WARNING_INTERVAL) {
             self.0.set_now();
-            eprintln!("geokey-tls: {message}");
+            // Unlike `eprintln!`, this cannot end the calling task when the reader of the log has gone.
+            let _ = writeln!(std::io::stderr(), "geokey-tls: {message}");
         }
     }
 }
