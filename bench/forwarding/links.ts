@@ -8,6 +8,8 @@ import { latencies, withFleet } from "./timing.ts";
 
 const LINK_MS = 100;
 const STALLED = 1000;
+/** Well within the deadline of the stalled requests. */
+const WINDOW_MS = 1200;
 
 export function overLongLink(): Promise<string[][]> {
   return withFleet({ colos: ["CDG", "FRA"], delay: () => LINK_MS }, async (fleet) => {
@@ -45,7 +47,13 @@ export function stalledPeer(): Promise<string[][]> {
     const [{ url }, token] = [fleet.colo("CDG"), fleet.signToken];
     const inFlight = async (): Promise<number> =>
       (await metricsOf(url, token))['geokey_peer_in_flight{peer="FRA"}'] ?? 0;
-    const localP99 = async (): Promise<number> => quantile(await latencies(url, token, local, { count: 1500 }), 0.99);
+    const localP99 = async (): Promise<number> => {
+      const times: number[] = [];
+      for (const end = Date.now() + WINDOW_MS; Date.now() < end; ) {
+        times.push(...(await latencies(url, token, local, { count: 50 })));
+      }
+      return quantile(times, 0.99);
+    };
     await latencies(url, token, remote, { count: 3000, callers: 8 });
     await localP99();
 

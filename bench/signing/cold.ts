@@ -15,6 +15,8 @@ const PAUSE_MS = 250;
 export async function coldSigning(fleet: TestFleet): Promise<void> {
   const keys: UploadedKey[] = [];
   for (const policy of POLICIES) keys.push(await upload(fleet, policy));
+  // A colo that starts opens its newest policy key ahead of time. No timed request uses this one.
+  await upload(fleet, "country: DE");
   const colo = fleet.colo("FRA");
   const timeSigning = async (key: UploadedKey): Promise<number> => {
     const started = performance.now();

@@ -13,13 +13,17 @@ afterAll(() => fleet?.stop());
 
 test("a burst at new isolates, local and forwarded, opens the policy key once", async () => {
   const keys = [await upload(fleet, "country: DE"), await upload(fleet, "country: DE")];
+  // The newest policy, which FRA opens as it starts.
+  await upload(fleet, "colo: FRA");
   await until(async () => (await fleet.admin.getFleet()).colos.every((colo) => colo.lag === 0));
   await fleet.colo("FRA").restart();
+  const decryptions = async () => (await metricsOf(fleet.urls.FRA, fleet.adminToken)).geokey_abe_decryptions_total;
+  await until(async () => (await decryptions()) === 1);
   const burst = Array.from({ length: 200 }, (_, at) =>
     signAt(at % 3 ? fleet.urls.FRA : fleet.urls.AMS, fleet.signToken, keys[at % 2]),
   );
   expect(new Set((await Promise.all(burst)).map(({ signedBy, text }) => signedBy ?? text))).toEqual(new Set(["FRA"]));
-  expect((await metricsOf(fleet.urls.FRA, fleet.adminToken)).geokey_abe_decryptions_total).toBe(1);
+  expect(await decryptions()).toBe(2);
 });
 
 test("callers that hang up leave nothing in flight", async () => {

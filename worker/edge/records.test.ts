@@ -105,6 +105,18 @@ describe("the feed", () => {
     world.quiet = false;
   });
 
+  test("is caught up with when a key is here before its policy key", async () => {
+    await world.settle();
+    world.quiet = true;
+    const policy = world.publishPolicy("not country: JP");
+    const key = world.publishKey(policy);
+    world.nextPage = { records: [world.feed.get(key.name).signed] };
+    await world.colo.records.catchUp();
+    world.publishPolicy("not country: JP", { id: policy });
+    expect(await world.outcome(token, key.request)).toBe("FRA");
+    world.quiet = false;
+  });
+
   test("gets a proof for a challenge, and a report of the keys that were opened", async () => {
     const { record, spki } = world.publishKey(germany);
     const name = { zone: ZONE, key_id: record.key_id };

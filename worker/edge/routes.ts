@@ -28,8 +28,10 @@ export function route(colo: Colo, request: Request): Eventually<Response> {
     case "GET /metrics":
       return plain(colo, () => metrics(colo, request));
     case "GET /readyz":
+    case "HEAD /readyz":
       return plain(colo, () => readiness(colo));
     case "GET /healthz":
+    case "HEAD /healthz":
       return Response.json({ colo: colo.id });
     default:
       return failureResponse(failure("not_found", "no such endpoint; to sign, POST to /v1/zones/{zone}/sign"));
@@ -75,10 +77,11 @@ async function plain(colo: Colo, handle: () => Promise<Response>): Promise<Respo
   }
 }
 
-async function readiness({ id, records }: Colo): Promise<Response> {
+async function readiness({ id, records, keyring }: Colo): Promise<Response> {
   const fleet = await records.get(recordName.fleet());
   for (const generation of fleet ? [fleet.active, fleet.latest] : []) {
     if (!(await records.get(recordName.coloKey(id, generation)))) continue;
+    inBackground(keyring.warmUp());
     // `geokey doctor` compares clocks by this header, which workerd does not add.
     return Response.json({ colo: id, generation }, { headers: { date: new Date().toUTCString() } });
   }

@@ -129,6 +129,14 @@ describe("bad input", () => {
     expect((await world.call(`/v1/zones/${ZONE}/sign`, token, { method: "POST", body })).status).toBe(400);
   });
 
+  test("a body saved with a byte-order mark, and base64 that is wrapped or unpadded, sign the same message", async () => {
+    const message = Buffer.alloc(100, 1);
+    const wrapped = message.toString("base64").replace(/.{76}/, "$&\r\n").replace(/=+$/, "\n");
+    const body = `\uFEFF${JSON.stringify({ ...key.request, message: wrapped }, null, 2)}\r\n`;
+    const { signature } = (await world.call(`/v1/zones/${ZONE}/sign`, token, { method: "POST", body })).body;
+    expect(await verifySignature(key.spki, key.request.scheme, message, Buffer.from(signature, "base64"))).toBe(true);
+  });
+
   test("an oversized body or batch is refused, whether or not its length is declared", async () => {
     const text = " ".repeat(MAX_SIGN_BODY_BYTES + 1);
     for (const body of [text, new Blob([text]).stream().pipeThrough(new TransformStream())]) {

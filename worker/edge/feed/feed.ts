@@ -40,7 +40,8 @@ export class Feed {
       return page;
     } catch (error) {
       const problem = messageOf(error);
-      if (error instanceof RecordError) this.#colo.activity.raise(`the feed has stopped: ${problem}`);
+      const outOfStep = error instanceof RecordError || (error instanceof ControlRefusal && error.code === "conflict");
+      if (outOfStep) this.#colo.activity.raise(`the feed has stopped: ${problem}`);
       else if (!this.problem) this.#colo.activity.log("warn", "feed_failed", { problem });
       this.problem = problem;
       return undefined;
@@ -102,7 +103,7 @@ export class Feed {
   async #prove({ zone, key_id }: KeyName): Promise<void> {
     const record = await this.#colo.records.read(recordName.key(zone, key_id));
     if (!record) return;
-    const { key } = await this.#colo.keyring.open(record);
+    const key = (await this.#colo.keyring.open(record))?.key;
     if (!key) return;
     const signature = key.sign({ scheme: defaultScheme(key.type), form: "message", bytes: proofMessage(record) });
     await this.#control.prove({ zone, key_id, signature: signature.toBase64() });

@@ -101,6 +101,10 @@ export class Follower extends DurableObject<Env> {
     return this.#store.directory();
   }
 
+  newestPolicyKeys(limit: number): string[] {
+    return this.#store.newestPolicyKeys(limit);
+  }
+
   /** Null if the zone has too many callers waiting already. */
   async certificates(zone: string, { cursor, wait_ms }: CertificatesQuery): Promise<CertificateChanges | null> {
     const page = this.#store.certificateChanges(zone, cursor);
@@ -145,7 +149,7 @@ export class Follower extends DurableObject<Env> {
     this.#lastCatchUp = Date.now();
     this.#nextCatchUp = undefined;
     // A long backlog is the alarm's job.
-    while (Date.now() < this.#lastCatchUp + CATCH_UP.intervalMs) {
+    for (const until = Date.now() + CATCH_UP.intervalMs; Date.now() < until; ) {
       const page = await this.#feed.pull(0);
       if (page?.challenges.length) void this.#feed.answer({ ...page, send_records_after: null });
       if (!page || !isAfter(page.head, page.through) || page.records.length === 0) return;

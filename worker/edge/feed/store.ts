@@ -118,6 +118,11 @@ export class RecordStore {
     return rows.map(bodyOf<"colo">);
   }
 
+  newestPolicyKeys(limit: number): string[] {
+    const sql = "SELECT name FROM records WHERE folder = 'policy-key' AND NOT deleted ORDER BY change DESC LIMIT ?";
+    return this.#query<Row>(sql, limit).map(({ name }) => name.slice("policy-key/".length));
+  }
+
   certificateChanges(zone: string, cursor = ""): CertificateChanges {
     const [id, change] = cursor.split(".");
     const reset = id !== this.#state.id || !/^\d+$/.test(change ?? "") || Number(change) > this.lastChange;

@@ -90,11 +90,12 @@ export class RecordView {
   async catchUp(): Promise<void> {
     if (this.#catchingUp >= MAX_CATCH_UP_WAITERS) return;
     this.#catchingUp++;
-    try {
-      this.apply(await followerOf(this.#colo.env).catchUp(this.change));
-    } finally {
-      this.#catchingUp--;
-    }
+    const applied = followerOf(this.#colo.env)
+      .catchUp(this.change)
+      .then((update) => this.apply(update))
+      .finally(() => this.#catchingUp--);
+    inBackground(applied);
+    await applied;
   }
 
   apply({ change, changes, position, standing, problem }: Update): void {

@@ -27,14 +27,15 @@ export async function attempt(
   const started = Date.now();
   const workMs = costOf(jobs);
   const { hedgeMs, stallMs } = patienceFor(peer, { workMs, remainingMs: call.deadline - started, now: started });
-  const abort = new AbortController();
+  const outcome = Promise.withResolvers<AttemptResult>();
   let stalled = false;
   let timer = setTimeout(() => {
     timer = setTimeout(() => {
-      timer = setTimeout(() => abort.abort(), call.deadline - Date.now());
+      // The fetch needs no signal, which is dear: the runtime cancels it when the request has nothing left to do.
+      timer = setTimeout(() => outcome.resolve({ problem: "did not answer in time" }), call.deadline - Date.now());
       stalled = true;
       // A deadline that the caller cut short is not the holder's fault.
-      if (stallMs > hedgeMs) peers.note(peer, (link, now) => link.failed(now));
+      if (stallMs > hedgeMs) peers.noteFailure(peer);
       onLate(true);
     }, stallMs - hedgeMs);
     onLate(false);
@@ -42,18 +43,20 @@ export async function attempt(
 
   peers.occupy(peer, call.zone);
   const span = call.span.child("forward", { "geokey.holder": peer.id });
-  const result = await exchange(colo, call, peer, jobs, span.traceparent, abort.signal);
+  exchange(colo, call, peer, jobs, span.traceparent).then(outcome.resolve);
+  const result = await outcome.promise;
   clearTimeout(timer);
   peers.vacate(peer, call.zone);
 
-  const elapsedMs = Date.now() - started;
+  const now = Date.now();
+  const elapsedMs = now - started;
   if ("answer" in result) {
     const measuredMs = workMs <= MAX_MEASURED_WORK_MS ? elapsedMs : undefined;
     const signed = result.answer.outcomes.filter((outcome) => typeof outcome === "string").length;
-    peers.note(peer, (link, now) => link.answered(measuredMs, now), signed);
+    peers.note(peer, now, (link) => link.answered(measuredMs, now), signed);
     call.span.timings += `forward;dur=${elapsedMs};desc=${peer.id}, `;
   } else {
-    if (!stalled) peers.note(peer, (link, now) => link.failed(now));
+    if (!stalled) peers.noteFailure(peer);
     span.error = result.problem;
   }
   span.end();
@@ -66,7 +69,6 @@ async function exchange(
   peer: Peer,
   jobs: ValidJob[],
   traceparent: string | undefined,
-  signal: AbortSignal,
 ): Promise<AttemptResult> {
   let body: Uint8Array;
   let openAnswer: (sealed: Uint8Array) => Answer;
@@ -87,12 +89,11 @@ async function exchange(
       headers: traceparent ? { [SENDER_HEADER]: id, traceparent } : { [SENDER_HEADER]: id },
       body: forward.sealed,
       redirect: "manual",
-      signal,
     });
     body = await readBytes(response, MAX_FORWARD_BYTES);
     if (!response.ok) return { problem: `answered ${response.status}` };
   } catch {
-    return signal.aborted ? { problem: "did not answer in time" } : { problem: "could not be reached", dropped: true };
+    return { problem: "could not be reached", dropped: true };
   }
   try {
     return { answer: openAnswer(body) };

@@ -4,7 +4,7 @@ import { timePeers } from "../../../core/ranking.ts";
 import type { Colo } from "../colo.ts";
 import { followerOf } from "../env.ts";
 import { urlOf } from "../http.ts";
-import { Cache, inBackground } from "../sharing.ts";
+import { Cache, type Eventually, inBackground } from "../sharing.ts";
 import { Budget, type Candidate, dueForProbe, hasRoom, Link } from "./routing.ts";
 
 const DEFAULT_LIMITS = { peer: 1024, zone: 2048 };
@@ -44,15 +44,18 @@ export class Peers {
   }
 
   /** Nearest first by the model. */
-  holdersOf(abePolicy: string): Promise<Peer[]> {
-    return this.#holders.get(abePolicy, async () => {
-      const peers = await this.#directory.get("all", () => this.#loadDirectory());
-      const holds = satisfying(
-        abePolicy,
-        peers.map((peer) => peer.attributes),
-      );
-      return peers.filter((_, index) => holds[index]);
-    });
+  holdersOf(abePolicy: string): Eventually<Peer[]> {
+    return (
+      this.#holders.peek(abePolicy) ??
+      this.#holders.get(abePolicy, async () => {
+        const peers = await this.#directory.get("all", () => this.#loadDirectory());
+        const holds = satisfying(
+          abePolicy,
+          peers.map((peer) => peer.attributes),
+        );
+        return peers.filter((_, index) => holds[index]);
+      })
+    );
   }
 
   /** Counts a request that has to be forwarded. Returns false if its zone has too many; otherwise `leave` must follow. */
@@ -93,14 +96,18 @@ export class Peers {
   }
 
   /** Applies `observe` to the peer's link, and tells the operator and control what changed. */
-  note(peer: Peer, observe: (link: Link, now: number) => void, forwarded = 0): void {
-    const { id, link } = peer;
-    const [wasDown, now] = [link.down, Date.now()];
-    observe(link, now);
+  note({ id, link }: Peer, now: number, observe: (link: Link) => void, forwarded = 0): void {
+    const wasDown = link.down;
+    observe(link);
     const { activity } = this.#colo;
     if (link.down !== wasDown)
       activity.log(link.down ? "warn" : "info", link.down ? "peer_down" : "peer_up", { peer: id });
     activity.notePeer({ id, rtt_ms: link.rttMs(now) ?? null, healthy: !link.down, forwarded });
+  }
+
+  noteFailure(peer: Peer): void {
+    const now = Date.now();
+    this.note(peer, now, (link) => link.failed(now));
   }
 
   async #probe(peer: Peer): Promise<void> {
@@ -117,7 +124,8 @@ export class Peers {
       }
       if (reachable) peer.link.measured(Date.now() - started, Date.now());
     }
-    this.note(peer, (link, now) => link.probed(reachable, now));
+    const now = Date.now();
+    this.note(peer, now, (link) => link.probed(reachable, now));
   }
 
   /** A relay never counts as a holder. */

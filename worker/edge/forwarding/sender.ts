@@ -53,6 +53,7 @@ class Race {
   /** Holders whose connection dropped. Each gets a second try once nobody else may be asked. */
   readonly #retries: Peer[] = [];
   readonly #refusals = new Map<ValidJob, SignFailure>();
+  readonly #attempts: Promise<void>[] = [];
   #running = 0;
   #crowded = false;
   #over = false;
@@ -111,7 +112,7 @@ class Race {
       if ("answer" in result) this.#accept(peer, jobs, result.answer);
       if (!this.#over) this.#moveOn();
     };
-    inBackground(attempt(this.#colo, this.#call, peer, jobs, onLate).then(onResult).catch(this.#done.reject));
+    this.#attempts.push(attempt(this.#colo, this.#call, peer, jobs, onLate).then(onResult).catch(this.#done.reject));
   }
 
   #accept(peer: Peer, jobs: ValidJob[], { position, outcomes }: Answer): void {
@@ -144,6 +145,8 @@ class Race {
 
   #finish(): void {
     this.#over = true;
+    // Attempts that lost still have places to give back.
+    if (this.#running > 0) inBackground(Promise.all(this.#attempts));
     this.#done.resolve();
   }
 }

@@ -8,7 +8,7 @@ import { andThen, type Eventually } from "../sharing.ts";
 import type { Path } from "../sight/activity.ts";
 import type { Span } from "../sight/trace.ts";
 import { type Call, isOpen, type Job, readJob, type ValidJob } from "./jobs.ts";
-import { checkKeys, findKeys, signHeld } from "./local.ts";
+import { findKeys, signHeld } from "./local.ts";
 import { checkSignToken } from "./tokens.ts";
 
 export function sign(colo: Colo, request: Request, body: string, span: Span, zone: string): Eventually<Response> {
@@ -28,13 +28,8 @@ export function sign(colo: Colo, request: Request, body: string, span: Span, zon
 
 /** `visited` is set on the second round, which a holder with newer records than this colo's brings about. */
 function settle(colo: Colo, call: Call, jobs: ValidJob[], visited?: Set<string>): Eventually<Path> {
-  const finding = findKeys(colo, call.zone, jobs)?.then(async () => {
-    if (visited || !jobs.some((job) => isOpen(job) && !job.access)) return;
-    await colo.records.catchUp();
-    await findKeys(colo, call.zone, jobs);
-  });
+  const finding = findKeys(colo, call.zone, jobs, (job) => !visited && !job.access);
   return andThen(finding, () => {
-    checkKeys(jobs);
     const remote = jobs.filter((job) => isOpen(job) && !job.access?.key);
     const signing = signHeld(colo, call, jobs);
     if (remote.length === 0) return andThen(signing, (): Path => "local");

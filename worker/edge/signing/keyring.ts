@@ -6,13 +6,15 @@ import { signingCostMs, TlsKey } from "../../../core/signing/key.ts";
 import type { KeyType } from "../../../schemas/names.ts";
 import { type RecordBody, recordName } from "../../../schemas/records.ts";
 import type { Colo } from "../colo.ts";
+import { followerOf } from "../env.ts";
 import { EdgeError, messageOf } from "../errors.ts";
 import type { Change } from "../feed/store.ts";
 import { Cache } from "../sharing.ts";
 
 const KEY_CACHE_BYTES = 32 * 2 ** 20;
-const MAX_POLICIES = 4096;
+const POLICY_CACHE_BYTES = 4 * 2 ** 20;
 const MAX_GENERATIONS = 4;
+const WARM_UP_CANDIDATES = 8;
 /** A key that should open and does not is tried again this often, not for every request. */
 const RETRY_MS = 1000;
 
@@ -34,9 +36,13 @@ interface PolicyAccess {
 
 export class Keyring {
   readonly keys = new Cache<KeyAccess>(KEY_CACHE_BYTES, { sizeOf });
-  readonly policies = new Cache<PolicyAccess>(MAX_POLICIES, { dispose: ({ key }) => key?.free() });
+  readonly policies = new Cache<PolicyAccess>(POLICY_CACHE_BYTES, {
+    sizeOf: ({ abePolicy }) => 300 + abePolicy.length,
+    dispose: ({ key }) => key?.free(),
+  });
   readonly #coloKeys = new Cache<AttributeKey>(MAX_GENERATIONS, { dispose: (key) => key.free() });
   readonly #colo: Colo;
+  #warmedUp = false;
   /** ABE decryptions, each of which costs pairings. */
   decryptions = 0;
 
@@ -52,19 +58,14 @@ export class Keyring {
 
   async find(zone: string, keyId: string): Promise<KeyAccess | undefined> {
     const name = recordName.key(zone, keyId);
-    const load = async (): Promise<KeyAccess | undefined> => {
-      const record = await this.#colo.records.read(name);
-      return record && this.open(record);
-    };
-    return this.peek(zone, keyId) ?? this.keys.get(name, load);
+    return this.peek(zone, keyId) ?? this.keys.get(name, () => this.#load(name));
   }
 
-  /** Opens this very envelope, and does not keep the key. */
-  async open(record: RecordBody<"key">): Promise<KeyAccess> {
+  /** Opens this very envelope, and does not keep the key. Returns nothing if its policy key has no record here. */
+  async open(record: RecordBody<"key">): Promise<KeyAccess | undefined> {
     const { zone, key_id, policy_key } = record;
-    const name = recordName.policyKey(policy_key);
-    const policy = unlessDue(this.policies, name) ?? (await this.policies.get(name, () => this.#openPolicy(name)));
-    if (!policy) throw new EdgeError("not_ready", `${this.#colo.id} does not have this key's policy yet`);
+    const policy = await this.#policy(policy_key);
+    if (!policy) return undefined;
 
     const spki = bytesOf(record.public_key);
     const { abePolicy, retryAt } = policy;
@@ -80,6 +81,31 @@ export class Keyring {
       this.#colo.activity.raise(`cannot open key ${key_id}: ${messageOf(error)}`);
       return { ...access, retryAt: Date.now() + RETRY_MS };
     }
+  }
+
+  /** Opens one policy key ahead of any request. That loads the colo key, and has V8 compile the pairing. */
+  async warmUp(): Promise<void> {
+    if (this.#warmedUp) return;
+    this.#warmedUp = true;
+    for (const id of await followerOf(this.#colo.env).newestPolicyKeys(WARM_UP_CANDIDATES)) {
+      if ((await this.#policy(id))?.key) return;
+    }
+  }
+
+  async #load(name: `key/${string}`, caughtUp = false): Promise<KeyAccess | undefined> {
+    const { id, records } = this.#colo;
+    const record = await records.read(name);
+    const access = record && (await this.open(record));
+    if (access || !record) return access;
+    // The policy key is further on in the feed, or the key has moved to another since it was read.
+    if (caughtUp) throw new EdgeError("not_ready", `${id} does not have this key's policy yet`);
+    await records.catchUp();
+    return this.#load(name, true);
+  }
+
+  async #policy(id: string): Promise<PolicyAccess | undefined> {
+    const name = recordName.policyKey(id);
+    return unlessDue(this.policies, name) ?? this.policies.get(name, () => this.#openPolicy(name));
   }
 
   async #openPolicy(name: `policy-key/${string}`): Promise<PolicyAccess | undefined> {

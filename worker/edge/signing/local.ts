@@ -2,14 +2,29 @@
 import { whyUnsignable } from "../../../core/signing/key.ts";
 import type { Colo } from "../colo.ts";
 import { EdgeError, failure } from "../errors.ts";
-import type { Eventually } from "../sharing.ts";
+import { andThen, type Eventually } from "../sharing.ts";
 import { type Call, costOf, failAll, isOpen, type ValidJob } from "./jobs.ts";
 
 /** A batch takes its turns in slices of about this much work. */
 const SLICE_MS = 3;
 
-/** Gives each job its `access`, or leaves it without if the key is unknown. Waits only for keys that are cold. */
-export function findKeys({ keyring }: Colo, zone: string, jobs: ValidJob[]): Promise<unknown> | undefined {
+/**
+ * Gives each job its `access`, and fails those whose key is unknown or does not suit them.
+ * If any job is `inDoubt`, the colo first catches up with control and looks again.
+ */
+export function findKeys(
+  colo: Colo,
+  zone: string,
+  jobs: ValidJob[],
+  inDoubt: (job: ValidJob) => boolean,
+): Eventually<void> {
+  return andThen(lookUp(colo, zone, jobs), () => {
+    if (!jobs.some((job) => isOpen(job) && inDoubt(job))) return checkKeys(jobs);
+    return colo.records.catchUp().then(() => findKeys(colo, zone, jobs, () => false));
+  });
+}
+
+function lookUp({ keyring }: Colo, zone: string, jobs: ValidJob[]): Promise<unknown> | undefined {
   for (const job of jobs) job.access = keyring.peek(zone, job.request.key_id);
   if (jobs.every((job) => job.access)) return undefined;
 
@@ -29,8 +44,7 @@ export function findKeys({ keyring }: Colo, zone: string, jobs: ValidJob[]): Pro
   return Promise.all(finds);
 }
 
-/** Fails the jobs whose key is unknown or does not suit them. */
-export function checkKeys(jobs: ValidJob[]): void {
+function checkKeys(jobs: ValidJob[]): void {
   for (const job of jobs) {
     const problem = job.access && whyUnsignable(job.access.type, job);
     if (problem) job.outcome ??= failure("bad_request", problem);

@@ -27,10 +27,14 @@ export class Tokens {
     return hash;
   }
 
-  find(hash: string): Eventually<Token> {
+  lookUp(hash: string): Eventually<Token | undefined> {
     const { records } = this.#colo;
     const name = recordName.token(hash);
-    return andThen(records.peek(name) ?? records.orCatchUp(() => records.get(name)), checkAlive);
+    return records.peek(name) ?? records.orCatchUp(() => records.get(name));
+  }
+
+  find(hash: string): Eventually<Token> {
+    return andThen(this.lookUp(hash), checkAlive);
   }
 
   of(request: Request): Eventually<Token> {
@@ -38,7 +42,7 @@ export class Tokens {
   }
 }
 
-function checkAlive(token: Token | undefined): Token {
+export function checkAlive(token: Token | undefined): Token {
   if (!token) throw new EdgeError("unauthenticated", "the token is unknown, deleted or not a sign token");
   if (token.expires_at !== null && Date.parse(token.expires_at) <= Date.now()) {
     throw new EdgeError("unauthenticated", `the token expired at ${token.expires_at}`);
