@@ -1,4 +1,5 @@
 import type { Page, Request } from "@playwright/test";
+import { type PrivateKey, readKeyFiles } from "../../sdk/keyfiles/index.ts";
 import { uploadCertificate } from "../../sdk/upload.ts";
 import { placesWith, tracesOf } from "../e2e/key-search.ts";
 import { EU_BUT_FRANCE, newCertificate, upload } from "../edge/client.ts";
@@ -116,6 +117,30 @@ test("refuses a pasted key that does not match, and shows a certificate's names 
   await page.getByRole("link", { name: "Certificates" }).click();
   await expect(row(page, "pasted.example.com")).toContainText(markup);
   await expect(row(page, "pasted.example.com")).toContainText("Expires in 5 days");
+});
+
+test("a second certificate for a stored key needs no key file, and keeps the key's policy", async ({
+  page,
+  open,
+  ca,
+  fleet,
+}) => {
+  const first = ca.issue(["first.example.com"]);
+  const files = await readKeyFiles([{ name: "first.pem", content: first.key + first.chain }]);
+  await uploadCertificate(fleet.admin, {
+    zone: fleet.zoneId,
+    policy: EU_BUT_FRANCE,
+    chain: files.chain,
+    key: files.key as PrivateKey,
+  });
+  await open("/certificates/upload?policy-everywhere=yes");
+  await chooseFile(page, "second.pem", ca.issue(["second.example.com"], { keyFile: first.keyFile }).chain);
+  await expect(button(page, "Review and upload")).toHaveAccessibleDescription("The key already has another policy.");
+  await button(page, "Use its policy").click();
+  await button(page, "Review and upload").click();
+  await button(page, "Upload").click();
+  await expect(page.getByRole("heading", { name: "second.example.com" })).toBeVisible();
+  await expect(fact(page, "Policy")).toHaveText(EU_BUT_FRANCE);
 });
 
 test("changes a policy after a preview, then renews under it", async ({ page, open, ca, fleet, requests }) => {

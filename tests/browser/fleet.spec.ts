@@ -78,6 +78,9 @@ test("draining warns of a policy that falls short, and can be undone", async ({ 
   await button(page, "Drain").click();
   await button(page, "Done").click();
   await expect(marker(page, "WAW")).toHaveAccessibleName(/draining/);
+  await page.getByRole("link", { name: "Policy" }).click();
+  await expect(marker(page, "WAW")).toHaveAccessibleName(/draining, but can open the key/);
+  await page.goBack();
   await button(page, "Undrain WAW").click();
   await button(page, "Return to service").click();
   await expect.poll(async () => (await coloOf(fleet, "WAW"))?.state).toBe("serving");

@@ -46,7 +46,7 @@ function Details({ entry }: { entry: AuditEntry }): ReactNode {
   );
   return (
     <details className="entry">
-      <summary>{details.map(([name, value]) => `${name}: ${value.slice(0, 80)}`).join(" · ")}</summary>
+      <summary>{highlights(entry.details).join(" · ") || "Ids"}</summary>
       <Facts>
         {details.map(([name, value]) => (
           <Fact key={name} name={name}>
@@ -56,4 +56,14 @@ function Details({ entry }: { entry: AuditEntry }): ReactNode {
       </Facts>
     </details>
   );
+}
+
+/** The names, policies and numbers in an entry's details, without the ids and keys that only a machine can read. */
+function highlights(value: unknown, name = ""): string[] {
+  if (Array.isArray(value)) return [...new Set(value.slice(0, 8).flatMap((item) => highlights(item, name)))];
+  if (typeof value === "object" && value !== null) {
+    return [...new Set(Object.entries(value).flatMap(([field, inner]) => highlights(inner, field)))];
+  }
+  const text = String(value ?? "");
+  return !text || /^[\w+/=]{32,}$|^\d{4}-.*Z$/.test(text) ? [] : [`${name.replaceAll("_", " ")} ${text}`];
 }

@@ -2,13 +2,14 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Output } from "../../schemas/api.ts";
 import { Button } from "../controls/Button.tsx";
-import { ColoIds, Fact, Facts } from "../controls/Facts.tsx";
+import { Facts } from "../controls/Facts.tsx";
 import { Field } from "../controls/Form.tsx";
 import { milliseconds } from "../controls/format.ts";
 import { Loaded } from "../controls/Loaded.tsx";
 import { ErrorNotice, Notice } from "../controls/Notice.tsx";
 import { Card } from "../controls/Page.tsx";
 import type { Policy } from "../policy/address.ts";
+import { SummaryFacts } from "../policy/Costs.tsx";
 import { type Model, useEstimate, useModel } from "../policy/model.ts";
 import { PolicyMap } from "../policy/PolicyMap.tsx";
 import { useMissingRole } from "../session/queries.ts";
@@ -73,12 +74,7 @@ function Test({ model, zone, key_id, policy }: Props & { model: Model }): ReactN
         {estimate?.refusal && <Notice tone="warning">{estimate.refusal.reason}</Notice>}
         {estimate && (
           <Facts>
-            <Fact name="Holders">
-              <ColoIds ids={estimate.holders} />
-            </Fact>
-            <Fact name="Added latency">
-              mean {milliseconds(estimate.latency?.mean_ms)}, p95 {milliseconds(estimate.latency?.p95_ms)}
-            </Fact>
+            <SummaryFacts {...{ model, estimate }} />
           </Facts>
         )}
       </Card>

@@ -7,14 +7,16 @@ import type { Estimate } from "../../schemas/estimate.ts";
 import { ApiError } from "../../sdk/client.ts";
 import type { KeyFiles } from "../../sdk/keyfiles/index.ts";
 import { uploadCertificate } from "../../sdk/upload.ts";
+import { Button } from "../controls/Button.tsx";
 import { ChangeDialog } from "../controls/ChangeDialog.tsx";
 import { DialogButton } from "../controls/Dialog.tsx";
-import { ColoIds, Fact, Facts, PolicyCode } from "../controls/Facts.tsx";
-import { milliseconds } from "../controls/format.ts";
+import { Fact, Facts, PolicyCode } from "../controls/Facts.tsx";
 import { Icon } from "../controls/Icon.tsx";
 import { Notice } from "../controls/Notice.tsx";
 import { Card, Page } from "../controls/Page.tsx";
 import { useAddressPolicy } from "../policy/address.ts";
+import { SummaryFacts } from "../policy/Costs.tsx";
+import type { Model } from "../policy/model.ts";
 import { ControlLocation, obstacle } from "../policy/Verdict.tsx";
 import { Workbench } from "../policy/Workbench.tsx";
 import { api } from "../session/session.ts";
@@ -43,37 +45,45 @@ function Upload({ zone, picker }: { zone: Zone; picker: ReactNode }): ReactNode 
     : files.key || stored
       ? undefined
       : "Add the private key first.";
+  const policyObstacle = (estimate: Estimate | undefined): string | undefined =>
+    stored && estimate?.policy !== stored.policy ? "The key already has another policy." : obstacle(estimate);
   return (
     <>
       <Card title="Certificate and key" actions={picker}>
         <KeyFilesField onRead={setFiles} />
         {stored && (
           <Notice title="This zone already has the key">
-            Its policy is <PolicyCode policy={stored.policy} />, and a key has only one.
+            <p>
+              Its policy is <PolicyCode policy={stored.policy} />, and a key has only one.
+            </p>
+            <Button onClick={() => setPolicy(stored.policy)}>Use its policy</Button>
           </Notice>
         )}
       </Card>
       <Workbench
-        policy={stored ? stored.policy : policy}
+        policy={policy}
         onChange={setPolicy}
-        actions={(estimate, { controlCountry }) => (
-          <DialogButton
-            needs="write"
-            tone="primary"
-            blockedBy={missing ?? (stored && estimate ? undefined : obstacle(estimate))}
-            dialog={files && estimate && <Confirm {...{ zone, files, estimate, controlCountry }} />}
-          >
-            <Icon name="lock" />
-            Review and upload
-          </DialogButton>
+        actions={(estimate, model) => (
+          <>
+            <DialogButton
+              needs="write"
+              tone="primary"
+              blockedBy={missing ?? policyObstacle(estimate)}
+              dialog={files && estimate && <Confirm {...{ zone, files, estimate, model }} />}
+            >
+              <Icon name="lock" />
+              Review and upload
+            </DialogButton>
+            {missing && <span className="muted small">{missing}</span>}
+          </>
         )}
       />
     </>
   );
 }
 
-function Confirm(props: { zone: Zone; files: KeyFiles; estimate: Estimate; controlCountry: string | null }): ReactNode {
-  const { zone, estimate } = props;
+function Confirm(props: { zone: Zone; files: KeyFiles; estimate: Estimate; model: Model }): ReactNode {
+  const { zone, estimate, model } = props;
   const { chain, key } = props.files;
   const { policy } = estimate;
   const [, navigate] = useLocation();
@@ -94,12 +104,7 @@ function Confirm(props: { zone: Zone; files: KeyFiles; estimate: Estimate; contr
         <Fact name="Policy">
           <PolicyCode policy={policy} />
         </Fact>
-        <Fact name="Holders">
-          <ColoIds ids={estimate.holders} />
-        </Fact>
-        <Fact name="Added latency">
-          mean {milliseconds(estimate.latency?.mean_ms)}, p95 {milliseconds(estimate.latency?.p95_ms)}
-        </Fact>
+        <SummaryFacts {...{ model, estimate }} />
       </Facts>
       <Notice tone={policy === null ? "warning" : "neutral"}>
         {policy === null
@@ -107,7 +112,7 @@ function Confirm(props: { zone: Zone; files: KeyFiles; estimate: Estimate; contr
           : "Any colo that satisfies the policy, now or later, can open this key. "}
         You can tighten the policy afterwards, but a colo cannot be made to forget.
       </Notice>
-      <ControlLocation country={props.controlCountry} />
+      <ControlLocation country={model.controlCountry} />
     </ChangeDialog>
   );
 }

@@ -1,5 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { ApiError } from "../../sdk/client.ts";
 import { Button } from "./Button.tsx";
 import { Notice } from "./Notice.tsx";
 
@@ -9,9 +10,10 @@ export interface Query<Data> {
   refetch(): unknown;
 }
 
-/** Shows the last good data even while a refresh fails. */
+/** Shows the last good data while a refresh fails, unless control says that the thing is gone. */
 export function Loaded<Data>({ query, children }: { query: Query<Data>; children(data: Data): ReactNode }): ReactNode {
-  if (query.data !== undefined) return children(query.data);
+  const gone = query.error instanceof ApiError && query.error.code === "not_found";
+  if (query.data !== undefined && !gone) return children(query.data);
   if (!query.error) return <Loading />;
   return (
     <Notice tone="danger" title="This could not be loaded">

@@ -59,8 +59,8 @@ export function Table<Row>(props: TableProps<Row> & { rows: Row[]; pageSize?: nu
             {rows.slice(page * pageSize, (page + 1) * pageSize).map((row) => (
               <tr key={props.rowKey(row)}>
                 {columns.map((column) => (
-                  <td key={column.name} className={column.kind}>
-                    {column.cell(row)}
+                  <td key={column.name} className={column.kind} data-column={column.name}>
+                    <div>{column.cell(row)}</div>
                   </td>
                 ))}
               </tr>
@@ -77,6 +77,8 @@ export function Table<Row>(props: TableProps<Row> & { rows: Row[]; pageSize?: nu
 export function PagedTable<Row>(
   props: TableProps<Row> & {
     source: unknown[];
+    /** False if loading takes many requests. */
+    polled?: boolean;
     load(page: { cursor: string | undefined; limit: number }): Promise<{ items: Row[]; cursor: string | null }>;
   },
 ): ReactNode {
@@ -87,7 +89,7 @@ export function PagedTable<Row>(
     queryKey: [source, cursors.at(-1)],
     queryFn: () => props.load({ cursor: cursors.at(-1), limit: PAGE_SIZE }),
     placeholderData: keepPreviousData,
-    refetchInterval: 5000,
+    refetchInterval: props.polled === false ? false : 5000,
   });
   const turn = (page: number, next: string | null): void => {
     if (!query.isPlaceholderData) setTrail({ source, cursors: (next ? [...cursors, next] : cursors).slice(0, page) });

@@ -62,7 +62,7 @@ const LINK_COLUMNS: Column<Link>[] = [
 
 export default function HealthPage(): ReactNode {
   return (
-    <Page title="Health" lead="Live, from the report that each busy colo sends about every ten seconds." needs="admin">
+    <Page title="Health" lead="Live, from the report that each busy colo sends every few seconds." needs="admin">
       <LiveHealth />
     </Page>
   );
@@ -131,9 +131,8 @@ function Overview(props: Output<"getHealth"> & { colos: Colo[]; now: number }): 
         />
         <Card title={selected ? `${selected.id} · ${selected.city}` : "Whole fleet"}>
           <Figures>
-            <Fact name="Live">
-              {shown.filter(({ live }) => live).length} of {shown.length}
-            </Fact>
+            <Fact name="Live">{shown.filter(({ live }) => live).length}</Fact>
+            <Fact name="Offline">{shown.filter(({ live }) => !live).length}</Fact>
             <Fact name="Alarms">{alarms.length}</Fact>
           </Figures>
           <Facts>

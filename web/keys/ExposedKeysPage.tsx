@@ -4,7 +4,7 @@ import type { Key } from "../../schemas/certificates.ts";
 import { Empty, Loaded } from "../controls/Loaded.tsx";
 import { Page } from "../controls/Page.tsx";
 import { type Column, PagedTable } from "../controls/Table.tsx";
-import { useZones } from "../session/queries.ts";
+import { useStatus, useZones } from "../session/queries.ts";
 import { api } from "../session/session.ts";
 import { ZoneName } from "../zones/InZone.tsx";
 import { KEY_COLUMNS } from "./columns.tsx";
@@ -12,6 +12,7 @@ import { KEY_COLUMNS } from "./columns.tsx";
 const COLUMNS: Column<Key>[] = [{ name: "Zone", cell: ({ zone }) => <ZoneName id={zone} /> }, ...KEY_COLUMNS];
 
 export default function ExposedKeysPage(): ReactNode {
+  const total = useStatus().data?.exposed_keys;
   return (
     <Page
       title="Exposed keys"
@@ -21,7 +22,8 @@ export default function ExposedKeysPage(): ReactNode {
         {(zones) => (
           <PagedTable
             label="Exposed keys"
-            source={["exposed", zones.length]}
+            source={["exposed", zones.length, total]}
+            polled={false}
             load={(page) => exposedKeys(zones, page)}
             columns={COLUMNS}
             rowKey={({ zone, key_id }) => zone + key_id}

@@ -27,6 +27,7 @@ export const SHAPES: Record<Mark, string> = {
 const STEPS: Record<string, number> = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 /** With more markers than this in sight, ids would hide the map. */
 const MOST_LABELS = 130;
+const AREA_PER_LABEL = 3000;
 
 /** One tab stop; the arrow keys go through the colos from west to east. */
 export function Markers(props: {
@@ -48,7 +49,7 @@ export function Markers(props: {
     [colos, view.transform],
   );
   const inSight = placed.filter(({ x, y }) => x > 0 && y > 0 && x < view.width && y < view.height);
-  const crowded = inSight.length > Math.min(MOST_LABELS, view.width / 6);
+  const crowded = inSight.length > Math.min(MOST_LABELS, (view.width * view.height) / AREA_PER_LABEL);
   const labels = placeLabels(crowded ? [] : inSight);
   const tabStop = placed.find(({ id }) => id === focused) ?? placed[0];
   const ring = placed.find(({ id }) => id === selected);
@@ -72,7 +73,7 @@ export function Markers(props: {
 
   return (
     <>
-      {ring && <circle className="selected-ring" cx={ring.x} cy={ring.y} r={10} />}
+      {ring && <circle className="selected-ring" cx={ring.x} cy={ring.y} r={7} />}
       {/* biome-ignore lint/a11y/noStaticElementInteractions: it handles the events of the buttons inside it */}
       <g onKeyDown={onKeyDown} onFocus={(event) => onFocus(event.target.dataset.colo)}>
         {placed.map(({ colo, id, x, y }) => (
@@ -81,7 +82,7 @@ export function Markers(props: {
             {...{ id, x, y }}
             mark={colo.mark}
             name={`${id}, ${colo.city}: ${colo.status}`}
-            scale={crowded ? Math.min(0.75, 0.25 + view.width / 1800) : 1}
+            scale={crowded ? (inSight.length > MOST_LABELS && view.width < 700 ? 0.5 : 0.75) : 1}
             tabStop={id === tabStop?.id}
           />
         ))}

@@ -3,6 +3,7 @@ import type { Comparison, Estimate, Latency } from "../../schemas/estimate.ts";
 import { ColoIds, Fact, Facts, Figures } from "../controls/Facts.tsx";
 import { countryName, milliseconds, percent, signedMilliseconds } from "../controls/format.ts";
 import { Card } from "../controls/Page.tsx";
+import { drainingOpeners, type Model } from "./model.ts";
 
 const SOURCES = {
   measured: "Round trips are measured between the colos.",
@@ -57,11 +58,29 @@ export function RedundancyCard({ estimate }: { estimate: Estimate }): ReactNode 
             {busiest.id}
             {forwarded_share > 0 && `, with ${percent(busiest.share)} of forwards`}
           </Fact>
-          <Fact name={`Without ${busiest.id}`}>{afterLoss(busiest.without_colo)}</Fact>
-          <Fact name={`Without ${countryName(busiest.country)}`}>{afterLoss(busiest.without_country)}</Fact>
+          <Fact name={`Without ${busiest.id}`}>{inBrief(busiest.without_colo)}</Fact>
+          <Fact name={`Without ${countryName(busiest.country)}`}>{inBrief(busiest.without_country)}</Fact>
         </Facts>
       )}
     </Card>
+  );
+}
+
+/** Rows for a list of facts: who can open the key, and at what cost. */
+export function SummaryFacts({ model, estimate }: { model: Model; estimate: Estimate }): ReactNode {
+  const draining = drainingOpeners(model, estimate);
+  return (
+    <>
+      <Fact name="Holders">
+        <ColoIds ids={estimate.holders} />
+      </Fact>
+      {draining.length > 0 && (
+        <Fact name="Draining, but can open it">
+          <ColoIds ids={draining} />
+        </Fact>
+      )}
+      <Fact name="Added latency">{inBrief(estimate.latency)}</Fact>
+    </>
   );
 }
 
@@ -78,7 +97,7 @@ export function ComparisonFacts({ comparison }: { comparison: Comparison }): Rea
   );
 }
 
-function afterLoss(latency: Latency | null): ReactNode {
+function inBrief(latency: Latency | null): ReactNode {
   if (!latency) return <strong className="warning-text">No holder is left</strong>;
   return `mean ${milliseconds(latency.mean_ms)}, p95 ${milliseconds(latency.p95_ms)}`;
 }

@@ -9,7 +9,7 @@ import { Icon } from "../controls/Icon.tsx";
 import { Card } from "../controls/Page.tsx";
 import type { Selection } from "../map/WorldMap.tsx";
 import type { Policy } from "./address.ts";
-import { attempt, type Model } from "./model.ts";
+import { attempt, drainingOpeners, type Model } from "./model.ts";
 
 interface Subject {
   model: Model;
@@ -75,7 +75,10 @@ export function Inspector(
 function ColoFacts({ model, estimate, selection }: Subject): ReactNode {
   const colo = model.colos.get(selection.value);
   const route = estimate.colos.find(({ id }) => id === selection.value);
-  if (!colo || !route) return <p className="muted">It is not in service.</p>;
+  if (!colo || !route) {
+    const opens = drainingOpeners(model, estimate).includes(selection.value);
+    return <p>It is not in service, so it is not a holder.{opens && " It can still open the key."}</p>;
+  }
   return (
     <>
       <p className="row">

@@ -3,7 +3,7 @@ import type { Comparison, Estimate } from "../../schemas/estimate.ts";
 import { milliseconds, signedMilliseconds } from "../controls/format.ts";
 import type { MapColo } from "../map/Markers.tsx";
 import { type Arc, ArcKey, MarkKey, type Selection, type Shading, WorldMap } from "../map/WorldMap.tsx";
-import type { Model } from "./model.ts";
+import { drainingOpeners, type Model } from "./model.ts";
 
 /** `shades` has one more entry than `limits`, which lie between them. */
 interface Scale {
@@ -46,12 +46,13 @@ export const PolicyMap = memo(function PolicyMap(props: {
   const highlighted = path
     ? arc(...path, "strong")
     : (chosen?.targets.flatMap(({ id }, rank) => arc(chosen.id, id, rank === 0 ? "strong" : "plain")) ?? []);
+  const colos = markers(model, estimate, comparison);
   const shadings = comparison ? changeByCountry(comparison) : latencyByCountry(estimate);
 
   return (
     <WorldMap
       label="Map of holders and added latency"
-      colos={markers(model, estimate, comparison)}
+      colos={colos}
       arcs={[...forwards.flatMap(({ id, nearest }) => arc(id, nearest, background)), ...highlighted]}
       shadingOf={(country) => shadings.get(country)}
       {...{ selection, onSelect }}
@@ -59,6 +60,7 @@ export const PolicyMap = memo(function PolicyMap(props: {
         <>
           <MarkKey mark="holder">Holder</MarkKey>
           <MarkKey mark="other">Not a holder</MarkKey>
+          {colos.some(({ mark }) => mark === "troubled") && <MarkKey mark="troubled">Draining, can open it</MarkKey>}
           {comparison && <MarkKey mark="gained">Gains the key</MarkKey>}
           {comparison && <MarkKey mark="lost">Loses it</MarkKey>}
           <ArcKey kind="plain">To nearest holder</ArcKey>
@@ -70,12 +72,14 @@ export const PolicyMap = memo(function PolicyMap(props: {
   );
 });
 
-function markers({ colos }: Model, estimate: Estimate | undefined, comparison: Comparison | undefined): MapColo[] {
+function markers(model: Model, estimate: Estimate | undefined, comparison: Comparison | undefined): MapColo[] {
   const routes = new Map(estimate?.colos.map((route) => [route.id, route]));
   const [gained, lost] = [new Set(comparison?.gained), new Set(comparison?.lost)];
+  const draining = estimate ? drainingOpeners(model, estimate) : [];
   const describe = (id: string): Pick<MapColo, "mark" | "status"> => {
+    if (draining.includes(id)) return { mark: "troubled", status: "draining, but can open the key" };
     const route = routes.get(id);
-    if (!route) return { mark: "other", status: "no policy yet" };
+    if (!route) return { mark: "other", status: estimate ? "draining, and cannot open the key" : "no policy yet" };
     if (route.holder)
       return gained.has(id) ? { mark: "gained", status: "gains the key" } : { mark: "holder", status: "holds the key" };
     if (route.nearest === id) return { mark: "other", status: "a relay, which opens unrestricted keys" };
@@ -84,8 +88,8 @@ function markers({ colos }: Model, estimate: Estimate | undefined, comparison: C
       : "has no holder to forward to";
     return lost.has(id) ? { mark: "lost", status: `loses the key and ${status}` } : { mark: "other", status };
   };
-  return [...colos.values()]
-    .filter(({ state = "serving" }) => state === "serving")
+  return [...model.colos.values()]
+    .filter(({ state = "serving" }) => state === "serving" || state === "draining")
     .map(({ id, city, lat, lon }) => ({ id, city, lat, lon, ...describe(id) }));
 }
 

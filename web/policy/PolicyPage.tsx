@@ -22,7 +22,7 @@ export default function PolicyPage(): ReactNode {
         plan ? (
           <Button onClick={() => setPlan(undefined)}>Back to the real fleet</Button>
         ) : (
-          <DialogButton needs="read" tone="quiet" dialog={<PlanDialog onChange={setPlan} />}>
+          <DialogButton needs="read" dialog={<PlanDialog onChange={setPlan} />}>
             Try another fleet
           </DialogButton>
         )

@@ -134,11 +134,7 @@ function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undef
               estimate={shown}
               comparison={comparison}
               actions={
-                <DialogButton
-                  needs="read"
-                  tone="quiet"
-                  dialog={<TrafficDialog model={model} onChange={props.onTraffic} />}
-                >
+                <DialogButton needs="read" dialog={<TrafficDialog model={model} onChange={props.onTraffic} />}>
                   Traffic mix
                 </DialogButton>
               }

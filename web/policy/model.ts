@@ -36,6 +36,13 @@ export function useEstimate(model: Model, policy: Policy | undefined): [Estimate
   return useMemo(() => (policy === undefined ? [] : attempt(() => estimator.estimate(policy))), [estimator, policy]);
 }
 
+/** A draining colo is not counted as a holder, but it can open the key all the same, so it has to be shown. */
+export function drainingOpeners({ colos, estimator }: Model, { policy }: Estimate): string[] {
+  const opens = (colo: FleetColo): boolean =>
+    policy === null || (!colo.relay && estimator.vocabulary.explain(policy, colo).satisfied);
+  return [...colos.values()].filter((colo) => colo.state === "draining" && opens(colo)).map(({ id }) => id);
+}
+
 /** The result, or else why the policy language refused. */
 export function attempt<Result>(work: () => Result): [Result?, PolicyError?] {
   try {
