@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { connect } from "node:net";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startFleet, type TestFleet } from "../support/fleet.ts";
@@ -44,6 +45,14 @@ test("callers that hang up leave nothing in flight", async () => {
   const metrics = await metricsOf(fleet.urls.AMS, fleet.adminToken);
   expect(metrics['geokey_peer_in_flight{peer="FRA"}'] ?? 0).toBe(0);
   expect(metrics['geokey_errors_total{code="internal"}']).toBe(0);
+});
+
+test("a body that is declared too large is refused without waiting for it", async () => {
+  const { hostname, port } = new URL(fleet.urls.AMS);
+  const socket = connect(Number(port), hostname);
+  socket.write(`POST /v1/zones/${fleet.zoneId}/sign HTTP/1.1\r\nHost: colo\r\nContent-Length: 2000000\r\n\r\n{`);
+  expect(String(await once(socket, "data"))).toMatch(/^HTTP\/1.1 413/);
+  socket.destroy();
 });
 
 test("no ECDSA r repeats across batches, isolates and restarts, though key and digest stay the same", async () => {

@@ -1,13 +1,16 @@
 import { Buffer } from "node:buffer";
 import { EDGE_ERROR_STATUS, type SignFailure } from "../../schemas/edge.ts";
 import { EdgeError } from "./errors.ts";
+import { within } from "./sharing.ts";
+
+const DISCARD_MS = 250;
 
 export function readBytes(source: Request | Response, limit: number): Promise<Uint8Array> {
-  return (isDeclaredWithin(source, limit) ? source.bytes() : readUpTo(source.body, limit)).catch(explainReadError);
+  return (isDeclaredWithin(source, limit) ? source.bytes() : readUpTo(source, limit)).catch(explainReadError);
 }
 
 export function readText(source: Request, limit: number): Promise<string> {
-  const text = isDeclaredWithin(source, limit) ? source.text() : readUpTo(source.body, limit).then(decode);
+  const text = isDeclaredWithin(source, limit) ? source.text() : readUpTo(source, limit).then(decode);
   return text.catch(explainReadError);
 }
 
@@ -31,22 +34,25 @@ export function urlOf(base: string, path: string): string {
   return base.replace(/\/+$/, "") + path;
 }
 
-/** False if no length is declared. */
 function isDeclaredWithin({ headers }: Request | Response, limit: number): boolean {
-  const declared = headers.get("content-length");
-  if (Number(declared) > limit) throw tooLarge(limit);
-  return declared !== null;
+  return Number(headers.get("content-length") ?? Number.POSITIVE_INFINITY) <= limit;
 }
 
-async function readUpTo(stream: ReadableStream<Uint8Array> | null, limit: number): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let length = 0;
-  for await (const chunk of stream ?? []) {
-    length += chunk.length;
-    if (length > limit) throw tooLarge(limit);
-    chunks.push(chunk);
+async function readUpTo({ headers, body }: Request | Response, limit: number): Promise<Uint8Array> {
+  if (!body) return new Uint8Array();
+  if (!headers.has("content-length")) {
+    const chunks: Uint8Array[] = [];
+    let length = 0;
+    for await (const chunk of body.values({ preventCancel: true })) {
+      length += chunk.length;
+      if (length > limit) break;
+      chunks.push(chunk);
+    }
+    if (length <= limit) return Buffer.concat(chunks);
   }
-  return Buffer.concat(chunks);
+  // A client that is still sending would see a broken connection, not the error.
+  await within(DISCARD_MS, body.pipeTo(new WritableStream())).catch(() => {});
+  throw new EdgeError("too_large", `the body is larger than ${limit} bytes`);
 }
 
 function decode(bytes: Uint8Array): string {
@@ -55,8 +61,4 @@ function decode(bytes: Uint8Array): string {
 
 function explainReadError(error: unknown): never {
   throw error instanceof EdgeError ? error : new EdgeError("bad_request", "the connection ended before the body did");
-}
-
-function tooLarge(limit: number): EdgeError {
-  return new EdgeError("too_large", `the body is larger than ${limit} bytes`);
 }
