@@ -9,7 +9,10 @@ export const TokenHash = hex(64, "a token hash");
 export const ColoId = z.string().regex(/^[A-Za-z0-9][\w-]{0,31}$/, "a colo id is 1 to 32 letters, digits, _ or -");
 export const Generation = z.int().positive();
 export const Time = z.iso.datetime();
-export const Base64 = z.base64();
+/** The bits left over before the padding are zero, as strict decoders require. */
+export const Base64 = z
+  .base64()
+  .refine((text) => /^$|[^=]$|[AQgw]==$|[AEIMQUYcgkosw048]=$/.test(text.slice(-3)), "Invalid base64");
 
 /** Text that people type. Control characters could rewrite a terminal or a log line. */
 export const Name = z

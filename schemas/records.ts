@@ -51,6 +51,8 @@ export const recordBodies = {
     wrapped_data_key: Base64,
     sealed_key: Base64,
     arrived_sealed: z.boolean(),
+    /** For a key in its grace period: the certificate whose renewal replaced it, and when it stops signing. */
+    replaced: z.object({ certificate: Id, until: Time }).optional(),
   }),
 
   /** `certificate/ZONE/ID`. Published once a holder has proved its key. The highest priority wins. */

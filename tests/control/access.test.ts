@@ -134,3 +134,38 @@ it("control refuses a newer database or another root secret, and leaves it as it
   await expect(world.restart()).rejects.toThrow(/format version 2/);
   expect(written()).toBe(before);
 });
+
+it("input that colos could not read is refused, and never reaches the feed", async () => {
+  const world = await World.create([]);
+  const token = await world.invite("FRA");
+  const before = world.changes;
+  const refused = [
+    () => world.admin.createToken({ role: "read", expires_at: "9999-12-31T23:59:59-05:00" }),
+    () => world.admin.updateColo({ id: "FRA", url: `https://fra.example/${"é".repeat(100)}` }),
+    () => world.client(token).enrol({ identity: "A".repeat(88), credential_hash: "0".repeat(64) }),
+    () => world.client(token).enrol({ identity: `${"A".repeat(86)}==`, credential_hash: "0".repeat(64) }),
+    () => world.client(token).enrol({ identity: `${"A".repeat(85)}B==`, credential_hash: "0".repeat(64) }),
+  ];
+  for (const call of refused) await expect(call()).rejects.toMatchObject({ status: 400 });
+  expect(world.changes).toBe(before);
+});
+
+it("a request held open does not outlive its token", async () => {
+  const world = await World.create(["FRA"]);
+  const { id, name } = await world.upload(null);
+  const paths = [
+    `/client/v4/zones/${world.zone}/custom_certificates/${id}`,
+    `/v1/zones/${world.zone}/keys/${name.key_id}`,
+  ];
+  for (const path of paths) {
+    const issued = await world.admin.createToken({ role: "write" });
+    const { readable, writable } = new TransformStream();
+    const headers = { authorization: `Bearer ${issued.token}` };
+    const answer = world.app.fetch(
+      new Request(`http://control${path}`, { method: "PATCH", headers, body: readable, duplex: "half" }),
+    );
+    await world.admin.deleteToken({ id: issued.id });
+    await new Response('{"policy":"country: DE"}').body.pipeTo(writable);
+    expect((await answer).status).toBe(401);
+  }
+});

@@ -143,6 +143,16 @@ describe("a renewal", () => {
     expect(world.openers(name)).toEqual([]);
   });
 
+  it("does not leave the old key outside a tighter policy", async () => {
+    const world = await World.create();
+    const { id, name } = await world.upload("region: EU");
+    await world.cloudflare("PATCH", `/${id}`, { ...(await throwaway()).plain, policy: EU_NOT_FRANCE });
+    expect(world.openers(name)).toEqual(["AMS", "FRA"]);
+    const { key_id } = await world.admin.getCertificate({ zone: world.zone, id });
+    const effect = await world.admin.setPolicy({ zone: world.zone, key_id, policy: "country: DE" });
+    expect([effect.could_have_opened, world.openers(name)]).toEqual([["AMS", "CDG"], ["FRA"]]);
+  });
+
   it("leaves the old chain serving until the new key is proved, and a deletion takes both keys", async () => {
     const world = await World.create();
     const { id, name, certificate } = await world.upload("country: JP");

@@ -152,6 +152,15 @@ describe("relabelling", () => {
     expect(world.openers(name)).toEqual(["AMS", "FRA"]);
   });
 
+  it("keeps them too when the colo that named the value is invited again without it", async () => {
+    const world = await World.create(["FRA"]);
+    await world.invite({ id: "MAD", ...CITIES.MAD, labels: { compliance: ["hipaa"] } });
+    const { name } = await world.upload("not compliance: hipaa");
+    await world.join("MAD");
+    await world.settle();
+    expect(world.openers(name)).toEqual(["FRA", "MAD"]);
+  });
+
   it("happens by itself when a release moves a country out of a region", async () => {
     const world = await World.create(["FRA", "LHR"]);
     const granted = JSON.parse(world.control.db.value("SELECT attributes FROM colos WHERE id = 'FRA'"));

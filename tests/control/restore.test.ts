@@ -1,6 +1,6 @@
 import { DatabaseSync } from "node:sqlite";
 import { generateIdentity, identityToRecipient } from "age-encryption";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { paged } from "../../sdk/client.ts";
 import { renewCertificate } from "../../sdk/upload.ts";
 import { EU_NOT_FRANCE, throwaway, World, withTestClock } from "./world.ts";
@@ -20,6 +20,12 @@ async function loseAndRestore(world, backup) {
   world.sqlite = new DatabaseSync(":memory:");
   await world.restart();
   await world.recovery.loadBackup(backup);
+}
+
+async function finishRestore(world) {
+  await world.follow();
+  vi.advanceTimersByTime(10_000);
+  await world.settle();
 }
 
 it("a restore undoes nothing that colos saw after the backup", async () => {
@@ -54,8 +60,8 @@ it("a restore undoes nothing that colos saw after the backup", async () => {
     { waiting_for: ["AMS", "CDG", "WAW", "MAD"] },
   ]);
   await expect(world.upload(null)).rejects.toMatchObject({ code: "restoring" });
-  await world.follow();
-  await world.settle();
+  await expect(admin.revokeColos({ colos: ["WAW"] })).rejects.toMatchObject({ code: "restoring" });
+  await finishRestore(world);
 
   const status = await admin.status();
   expect(status).toMatchObject({ restoring: null, settled: true, colos: { serving: 4, wrong_generation: [] } });
@@ -84,7 +90,7 @@ it("a restore waits for a silent colo until the operator accepts the gap, and be
 
   const forged = amsterdam.records.get("colo/FRA").signed.replace(/"number":\d+/, '"number":999');
   await expect(amsterdam.client.sendRecords({ records: [forged], last: true })).rejects.toThrow(/signature/);
-  await world.settle();
+  await finishRestore(world);
   expect(world.colos.get("FRA").position.epoch).toBe(1);
   expect(await world.recovery.acceptGap()).toEqual({ skipped: ["AMS"] });
   await world.settle();
@@ -99,4 +105,34 @@ it("a backup from a newer format, or another control, is refused", async () => {
   await expect(other.recovery.loadBackup({ ...backup, version: 2 })).rejects.toThrow(/format version 2/);
   await expect(other.recovery.loadBackup(backup)).rejects.toThrow(/another root secret/);
   expect(other.control.db.count("zones")).toBe(0);
+});
+
+it("a restore keeps grace periods, and the holders of a value that came and went after the backup", async () => {
+  const world = await World.create(["FRA", "NRT"]);
+  const backup = await backUp(world);
+  await world.admin.updateColo({ id: "NRT", labels: { compliance: ["hipaa"] } });
+  await world.settle();
+  const { certificate, name } = await world.upload("not compliance: hipaa");
+  const { key_id } = await renewCertificate(world.admin, certificate, await throwaway());
+  await world.admin.revokeColos({ colos: ["NRT"] });
+  await world.settle();
+  const { retires_at } = await world.admin.getKey(name);
+
+  await loseAndRestore(world, backup);
+  await finishRestore(world);
+  expect(world.openers({ zone: world.zone, key_id })).toEqual(["FRA"]);
+  expect([retires_at, (await world.admin.getKey(name)).retires_at]).toEqual([expect.any(String), retires_at]);
+});
+
+it("a revoked colo's word alone does not finish a restore while a colo that replaced it is calling", async () => {
+  const world = await World.create(["FRA"]);
+  const backup = await backUp(world);
+  await world.admin.revokeColos({ colos: ["FRA"] });
+  await world.join("AMS");
+  await world.settle();
+  await loseAndRestore(world, backup);
+  await world.colos.get("FRA").follow();
+  await world.step();
+  await finishRestore(world);
+  expect((await world.admin.status()).restoring).toEqual({ waiting_for: ["unknown-colo"] });
 });

@@ -54,6 +54,15 @@ function wiping<Result>(secret: Uint8Array, use: (secret: Uint8Array) => Result)
   }
 }
 
+function succeeds(attempt: () => unknown): boolean {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 export class KeyAuthority {
   readonly #secret: Uint8Array;
   readonly #root: RootKey;
@@ -80,6 +89,10 @@ export class KeyAuthority {
     using masterKey = keys.masterKey;
     const sealed = wiping(masterKey.toBytes(), (bytes) => this.#root.seal(masterContext(generation), bytes));
     return { generation, public_key: base64.encode(publicKey.toBytes()), sealed_master: base64.encode(sealed) };
+  }
+
+  async canSealTo(identity: string): Promise<boolean> {
+    return succeeds(() => sealToColo(base64.decode(identity), "", new Uint8Array()));
   }
 
   async issueColoKey(
@@ -113,12 +126,7 @@ export class KeyAuthority {
   /** Checked at upload, so that no stored data key can later stall a revocation. */
   async dataKeyOpens(key: EscrowedPolicyKey, { zone, key_id, wrapped_data_key }: WrappedDataKey): Promise<boolean> {
     using policyKey = wiping(this.#openEscrow(key), PolicyKey.fromBytes);
-    try {
-      policyKey.checkDataKey(zone, key_id, key.id, base64.decode(wrapped_data_key));
-      return true;
-    } catch {
-      return false;
-    }
+    return succeeds(() => policyKey.checkDataKey(zone, key_id, key.id, base64.decode(wrapped_data_key)));
   }
 
   async rewrapDataKeys(
@@ -138,11 +146,7 @@ export class KeyAuthority {
   /** Null if `recipient` is not an age public key. */
   async exportRootSecret(recipient: string): Promise<string | null> {
     const encrypter = new Encrypter();
-    try {
-      encrypter.addRecipient(recipient);
-    } catch {
-      return null;
-    }
+    if (!succeeds(() => encrypter.addRecipient(recipient))) return null;
     return base64.encode(await encrypter.encrypt(this.#secret));
   }
 

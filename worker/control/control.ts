@@ -33,6 +33,9 @@ export class ControlPlane {
   readonly recoveryHash: string;
   readonly presence: Presence;
   readonly challenges = new Challenges();
+  /** The hashes of colo credentials that called during a restore, and that no record so far accounts for. */
+  readonly strangers = new Set<string>();
+  startedAt: number;
   head: Position;
   #inventory?: Inventory;
   readonly #lock = new Mutex();
@@ -48,6 +51,7 @@ export class ControlPlane {
     this.authority = runtime.authority;
     this.signer = signer;
     this.recoveryHash = recoveryHash;
+    this.startedAt = runtime.now();
     prepareDatabase(this.db);
 
     const stored = this.db.getMeta<string>("signing_key");

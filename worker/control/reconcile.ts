@@ -1,7 +1,7 @@
 // All background work. Each step compares what is stored with what should be and commits one small piece of the
 // difference, so there is no job to resume after a crash: the next run finds the same difference.
 import { dropToken, type TokenRow } from "./access/tokens.ts";
-import { republishEarlierEpochs } from "./backup/restore.ts";
+import { mergeIfAllHeard, republishEarlierEpochs } from "./backup/restore.ts";
 import { restoreState } from "./backup/restore-state.ts";
 import { dropStaleSnapshot, snapshotExpiry } from "./backup/snapshot.ts";
 import type { ControlPlane } from "./control.ts";
@@ -18,6 +18,7 @@ import { CONTROL_ITSELF } from "./store/change.ts";
 /** Pairing work per step, which bounds how long a request waits for the lock. */
 const ABE_BATCH = 4;
 const ACKNOWLEDGEMENT_POLL_MS = 200;
+const RESTORE_POLL_MS = 1000;
 
 /** In order: what a record depends on is published before the record. Each returns whether it changed anything. */
 const STEPS: ((control: ControlPlane) => boolean | Promise<boolean>)[] = [
@@ -41,7 +42,7 @@ const isPaused = (control: ControlPlane): boolean =>
 /** Takes one step, and says whether there was one to take. */
 export function reconcile(control: ControlPlane): Promise<boolean> {
   return control.exclusively(async () => {
-    if (isPaused(control)) return false;
+    if (isPaused(control)) return restoreState(control)?.phase === "merging" && mergeIfAllHeard(control);
     for (const step of STEPS) if (await step(control)) return true;
     return false;
   });
@@ -49,7 +50,7 @@ export function reconcile(control: ControlPlane): Promise<boolean> {
 
 /** When `reconcile` may next find work, if nothing is committed before then. */
 export function nextReconcileTime(control: ControlPlane): number {
-  if (isPaused(control)) return Infinity;
+  if (isPaused(control)) return control.now() + RESTORE_POLL_MS;
   const earliest = (table: string, column: string): number =>
     control.db.value<number>(`SELECT min(${column}) FROM ${table} WHERE ${column} IS NOT NULL`) ?? Infinity;
   const due = Math.min(

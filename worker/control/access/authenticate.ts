@@ -1,5 +1,6 @@
 import { sha256Hex } from "../../../core/encoding.ts";
 import type { Access } from "../../../schemas/api.ts";
+import { MAX_COLOS } from "../../../schemas/fleet.ts";
 import { colosAfterMerge, restoreState } from "../backup/restore-state.ts";
 import type { ControlPlane } from "../control.ts";
 import { type InventoryColo, isRetired } from "../fleet/inventory.ts";
@@ -75,8 +76,9 @@ function coloWith(control: ControlPlane, hash: string): string {
   }
   // A colo that joined after the backup becomes known once another colo has sent its record.
   const known = [...colosAfterMerge(control)].find(([, credentialHash]) => credentialHash === hash);
-  if (!known) throw new Refusal("restoring", "control is being restored and does not know this colo yet");
-  return known[0];
+  if (known) return known[0];
+  if (!control.inventory.byCredential(hash) && control.strangers.size < MAX_COLOS) control.strangers.add(hash);
+  throw new Refusal("restoring", "control is being restored and does not know this colo yet");
 }
 
 function refuse(message: string): never {

@@ -1,6 +1,7 @@
 // The ways to get a token without being handed one: the console's sign-in, and recovery with the root secret.
 import type { Output, ParsedInput } from "../../../schemas/api.ts";
 import type { IssuedToken } from "../../../schemas/tokens.ts";
+import { checkNotMerging } from "../backup/restore-state.ts";
 import { type ControlPlane, isoTime } from "../control.ts";
 import { Refusal } from "../refusal.ts";
 import type { Actor } from "../store/change.ts";
@@ -44,6 +45,7 @@ export function signIn(control: ControlPlane, code: TokenRow): IssuedToken {
 }
 
 export function recoverAdmin(control: ControlPlane, { replace, owner }: ParsedInput<"recoverAdmin">): IssuedToken {
+  if (replace) checkNotMerging(control);
   return control.commit(OPERATOR, "token.recover", (change) => {
     const admins = control.db.all<TokenRow>(
       "SELECT * FROM tokens WHERE role = 'admin' AND zone IS NULL AND parent IS NULL",

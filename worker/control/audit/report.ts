@@ -84,10 +84,11 @@ export function auditReport(
   });
 }
 
-export function colosThatCouldOpen(control: ControlPlane, key: KeyName): string[] {
+export function colosThatCouldOpen(control: ControlPlane, keys: KeyName[]): string[] {
   return [
     ...new Set(
-      periodsOf(control, key)
+      keys
+        .flatMap((key) => periodsOf(control, key))
         .flatMap(grantFinder(control))
         .map(({ colo }) => colo),
     ),

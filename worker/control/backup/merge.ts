@@ -12,10 +12,10 @@ import {
   saveCertificate,
 } from "../certificates/certificates.ts";
 import type { ControlPlane } from "../control.ts";
-import { respecify, retireColos } from "../fleet/changes.ts";
-import { regrant, startGrant } from "../fleet/grants.ts";
+import { retireColos } from "../fleet/changes.ts";
+import { regrant, saveColo, startGrant } from "../fleet/grants.ts";
 import { isRetired } from "../fleet/inventory.ts";
-import { dropKey, findKey, isInUse, saveKey, THE_KEY } from "../keys/keys.ts";
+import { dropKey, findKey, isInUse, saveKey, setGrace, THE_KEY } from "../keys/keys.ts";
 import { findPolicyKey, insertPolicyKey } from "../keys/policy-keys.ts";
 import { nextGeneration } from "../rotation/generations.ts";
 import type { Change } from "../store/change.ts";
@@ -40,23 +40,25 @@ const ADDITIONS: { [Kind in RecordKind]?: Replay<RecordBody<Kind>> } = {
   colo(control, change, { draining, identity, credential_hash, attributes, ...spec }) {
     const stored = control.inventory.find(spec.id);
     if (stored && isRetired(stored)) return;
-    const unknown = { id: spec.id, spec, invitation_hash: null, invitation_expires_at: null };
+    const unknown = { id: spec.id, invitation_hash: null, invitation_expires_at: null };
     const colo = {
       ...(stored ?? unknown),
+      spec,
       state: draining ? "draining" : "serving",
       identity,
       credential_hash,
       attributes,
     } as const;
-    respecify(control, change, colo, spec);
-    startGrant(control, change, { ...colo, spec });
+    startGrant(control, change, colo);
+    saveColo(control, change, colo);
+    change.note("colos", { ...spec, state: colo.state });
   },
 
   "policy-key"(control, change, key) {
     if (!findPolicyKey(control, key.id)) insertPolicyKey(control, { ...key, closed: 1 }, change.time);
   },
 
-  key(control, change, key) {
+  key(control, change, { replaced, ...key }) {
     const policyKey = findPolicyKey(control, key.policy_key);
     if (!policyKey) return change.note("unmerged", { zone: key.zone, key_id: key.key_id });
     if (findKey(control, key)?.policy !== policyKey.policy) {
@@ -67,6 +69,8 @@ const ADDITIONS: { [Kind in RecordKind]?: Replay<RecordBody<Kind>> } = {
       );
     }
     saveKey(control, change, { ...key, policy: policyKey.policy, arrived_sealed: Number(key.arrived_sealed) });
+    if (replaced)
+      setGrace(control, change, key, { retires_at: Date.parse(replaced.until), replaced_in: replaced.certificate });
   },
 
   certificate(control, change, { zone, id, key_id, chain, priority, expires_on, ...facts }) {

@@ -5,6 +5,9 @@ import type { ControlPlane } from "../control.ts";
 import { isRetired } from "../fleet/inventory.ts";
 import { Refusal } from "../refusal.ts";
 
+/** Real ids are upper case. */
+const UNKNOWN_COLO = "unknown-colo";
+
 /** Control publishes nothing in any of these. */
 export type RestoreState =
   | { phase: "loading" }
@@ -42,7 +45,18 @@ export function colosAfterMerge(control: ControlPlane): Map<string, string> {
 
 export function colosStillToMerge(control: ControlPlane): string[] {
   const state = restoreState(control);
-  return state?.phase === "merging"
-    ? [...colosAfterMerge(control).keys()].filter((id) => !state.heard.includes(id))
-    : [];
+  if (state?.phase !== "merging") return [];
+  const colos = colosAfterMerge(control);
+  const known = new Set(colos.values());
+  const unheard = [...colos.keys()].filter((id) => !state.heard.includes(id));
+  return [...control.strangers].every((hash) => known.has(hash)) ? unheard : [...unheard, UNKNOWN_COLO];
+}
+
+/** The merge would bring back what these take away. */
+export function checkNotMerging(control: ControlPlane): void {
+  if (restoreState(control)?.phase !== "merging") return;
+  throw new Refusal(
+    "restoring",
+    "control is still merging the colos' records; let it finish, or accept the gap, then repeat this",
+  );
 }

@@ -1,4 +1,5 @@
 // A restore loads a backup, merges what colos saw after it, makes new keys, and only then publishes, in a new epoch.
+import { sha256Hex } from "../../../core/encoding.ts";
 import { isAfter, verifyRecord } from "../../../core/records.ts";
 import { openUnverified, Verifier } from "../../../core/signed.ts";
 import type { ParsedInput } from "../../../schemas/api.ts";
@@ -14,6 +15,8 @@ import { colosStillToMerge, restoreState } from "./restore-state.ts";
 import { BACKED_UP, backedUpColumns } from "./snapshot.ts";
 
 const REPUBLISH_BATCH = 500;
+/** Longer than a colo waits between tries at a control that is down. */
+const LISTEN_MS = 8000;
 
 export function loadBackup(control: ControlPlane, { version, rows, last }: ParsedInput<"loadBackup">): void {
   const { db } = control;
@@ -43,7 +46,8 @@ export function loadBackup(control: ControlPlane, { version, rows, last }: Parse
   });
   control.head = db.getMeta("head") ?? FIRST_POSITION;
   control.inventoryChanged();
-  if (last) finishIfAllHeard(control);
+  control.startedAt = control.now();
+  if (last) control.runtime.wake();
 }
 
 export function receiveHeldRecords(
@@ -57,13 +61,15 @@ export function receiveHeldRecords(
   const verifier = new Verifier(control.signer.publicKey);
   db.transaction(() => {
     for (const signed of records) {
+      // Every colo sends much the same records, and only the first copy of each needs verifying.
+      if (db.exists("held_records WHERE digest = ?", sha256Hex(signed))) continue;
       const { name, epoch, number } = verifyRecord(verifier, signed);
       const newest = db.first<Position>("SELECT epoch, number FROM held_records WHERE name = ?", name) ?? state.backup;
-      if (isAfter({ epoch, number }, newest)) db.put("held_records", { name, epoch, number, signed });
+      if (isAfter({ epoch, number }, newest))
+        db.put("held_records", { name, epoch, number, signed, digest: sha256Hex(signed) });
     }
     if (last) db.setMeta("restore", { ...state, heard: [...state.heard, colo] });
   });
-  finishIfAllHeard(control);
 }
 
 export function acceptGap(control: ControlPlane): string[] {
@@ -72,8 +78,11 @@ export function acceptGap(control: ControlPlane): string[] {
   return startNewEpoch(control, OPERATOR);
 }
 
-function finishIfAllHeard(control: ControlPlane): void {
-  if (colosStillToMerge(control).length === 0) startNewEpoch(control, CONTROL_ITSELF);
+/** Listens for a while first, because every colo that the backup knows may have been revoked and replaced since. */
+export function mergeIfAllHeard(control: ControlPlane): boolean {
+  const ready = control.now() >= control.startedAt + LISTEN_MS && colosStillToMerge(control).length === 0;
+  if (ready) startNewEpoch(control, CONTROL_ITSELF);
+  return ready;
 }
 
 function startNewEpoch(control: ControlPlane, actor: Actor): string[] {

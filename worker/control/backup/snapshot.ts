@@ -19,7 +19,7 @@ export const BACKED_UP: Record<string, string> = {
       "control_countries",
       "zones",
       "colos",
-      "past_sites",
+
       "grants",
       "generations",
       "policies",

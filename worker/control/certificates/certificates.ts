@@ -4,7 +4,7 @@ import type { CloudflareCertificate, GeoLabel } from "../../../schemas/certifica
 import { recordName } from "../../../schemas/records.ts";
 import type { Chain } from "../../../sdk/keyfiles/index.ts";
 import { type ControlPlane, isoTime } from "../control.ts";
-import { dropKey, isInUse, requireKey, THE_KEY } from "../keys/keys.ts";
+import { dropKey, isInUse, requireKey, setGrace, THE_KEY } from "../keys/keys.ts";
 import { notFound, Refusal } from "../refusal.ts";
 import { readSettings } from "../settings.ts";
 import type { Change } from "../store/change.ts";
@@ -87,7 +87,7 @@ export function saveCertificate(control: ControlPlane, change: Change, row: Cert
   db.put("certificates", { ...row, modified_on: change.time });
   if (!stored) db.run("UPDATE zones SET certificates = certificates + 1 WHERE id = ?", zone);
   claimHosts(control, row);
-  db.run(`UPDATE keys SET retires_at = NULL, replaced_in = NULL WHERE ${THE_KEY}`, zone, key_id);
+  setGrace(control, change, row, { retires_at: null, replaced_in: null });
   db.run(`UPDATE key_periods SET hosts = ? WHERE ${THE_KEY} AND until_entry IS NULL`, row.hosts, zone, key_id);
   if (requireKey(control, row).proved) serve(control, change, row);
   if (stored) startGrace(control, change, row, stored.key_id);
@@ -125,13 +125,7 @@ function claimHosts(control: ControlPlane, { id, zone, hosts }: CertificateRow):
 function startGrace(control: ControlPlane, change: Change, { id, zone }: CertificateRow, key_id: string): void {
   if (isInUse(control, { zone, key_id })) return;
   const retiresAt = change.time + readSettings(control)["renewal-grace-minutes"] * 60_000;
-  control.db.run(
-    `UPDATE keys SET retires_at = ?, replaced_in = ? WHERE ${THE_KEY}`,
-    Math.round(retiresAt),
-    id,
-    zone,
-    key_id,
-  );
+  setGrace(control, change, { zone, key_id }, { retires_at: Math.round(retiresAt), replaced_in: id });
 }
 
 export function dropCertificate(

@@ -2,6 +2,7 @@
 import { base64 } from "../../../core/encoding.ts";
 import type { Output, ParsedInput } from "../../../schemas/api.ts";
 import type { Certificate, Key } from "../../../schemas/certificates.ts";
+import { Time } from "../../../schemas/names.ts";
 import { type Chain, describePublicKey, readKeyFiles } from "../../../sdk/keyfiles/index.ts";
 import { requireZone } from "../access/zones.ts";
 import { type ControlPlane, newId } from "../control.ts";
@@ -36,6 +37,10 @@ export interface Upload {
 /** Repeating an upload finds the same certificate, and commits nothing. */
 export async function storeUpload(control: ControlPlane, actor: Actor, upload: Upload): Promise<Certificate> {
   const { zone, id, chain } = upload;
+  // Checked here, because the record is published only later, when the key is proved.
+  if (chain && !Time.safeParse(chain.notAfter.toISOString()).success) {
+    throw new Refusal("bad_certificate", "certificate: it expires after the year 9999");
+  }
   const saved = await control.exclusively(async () => {
     requireZone(control, zone);
     const stored = id === undefined ? findTwin(control, zone, chain as Chain) : requireCertificate(control, zone, id);

@@ -9,7 +9,7 @@ import type { ControlPlane } from "../control.ts";
 import { admitPlainKey, type KeyWrite } from "../keys/intake.ts";
 import { findKey, noteArrivalInClear } from "../keys/keys.ts";
 import { canonicalOf, choosePolicy, policyText } from "../keys/policies.ts";
-import { preparePolicyChange } from "../keys/rewrap.ts";
+import { keysSigningFor, preparePolicyChange, withPredecessors } from "../keys/rewrap.ts";
 import { Refusal } from "../refusal.ts";
 import { readSettings } from "../settings.ts";
 import type { Actor } from "../store/change.ts";
@@ -84,24 +84,36 @@ export async function upload(
   if (id === undefined && body.certificate === undefined)
     throw new Refusal("bad_certificate", "certificate is missing");
   const requested = requestedPolicy(body);
+  const fields = Object.values(body);
+  if (id !== undefined && fields.length > 0 && fields.every((value) => value === null)) {
+    throw new Refusal("bad_request", "null does not lift a policy; use `geokey cert set-policy --everywhere`");
+  }
   const files = await readFiles(control, body, id && requireCertificate(control, zone, id).chain);
 
   async function admitKey(key_id: string, present?: string): Promise<KeyWrite> {
     const stored = findKey(control, { zone, key_id });
     // No policy keeps a certificate's present one, and means everywhere for a new one, as on Cloudflare.
     const text = requested?.text ?? policyText(present ?? "");
-    if (stored && present !== undefined && requested && canonicalOf(text) !== stored.policy) {
-      const moveKey = await preparePolicyChange(control, actor, stored, choosePolicy(control, text));
-      return (change) => {
-        if (files?.key && stored.arrived_sealed) noteArrivalInClear(control, change, stored);
-        moveKey?.(change);
-      };
+    if (id === undefined || !requested) {
+      if (files?.key) return admitPlainKey(control, actor, { ...files.key, zone }, text, present);
+      if (!stored || id === undefined) throw new Refusal("bad_private_key", "private_key is missing");
+      if (stored.policy !== present)
+        throw new Refusal("conflict", "the new certificate's key is stored under another policy");
+      return undefined;
     }
-    if (files?.key) return admitPlainKey(control, actor, { ...files.key, zone }, text, present);
-    if (!stored || present === undefined) throw new Refusal("bad_private_key", "private_key is missing");
-    if (stored.policy !== canonicalOf(text))
-      throw new Refusal("conflict", "the new certificate's key is stored under another policy");
-    return undefined;
+
+    if (!stored && !files?.key) throw new Refusal("bad_private_key", "private_key is missing");
+    const policy = choosePolicy(control, text, present);
+    const affected = [...keysSigningFor(control, zone, [id]), ...(stored ? withPredecessors(control, stored) : [])];
+    let writeKey: KeyWrite;
+    if (files?.key && (!stored || stored.policy === policy.policy)) {
+      writeKey = await admitPlainKey(control, actor, { ...files.key, zone }, text, present);
+    } else if (files?.key && stored?.arrived_sealed) writeKey = (change) => noteArrivalInClear(control, change, stored);
+    const writes = [writeKey, await preparePolicyChange(control, actor, affected, policy)];
+    if (!writes.some(Boolean)) return undefined;
+    return (change) => {
+      for (const write of writes) write?.(change);
+    };
   }
 
   const options = { ...requested?.spelling, ...(body.bundle_method && { bundle_method: body.bundle_method }) };

@@ -1,4 +1,5 @@
 import { type Context, Hono } from "hono";
+import type * as z from "zod";
 import { CloudflareCertificate, CloudflareUpload, Priorities } from "../../../schemas/certificates.ts";
 import type { ErrorCode } from "../../../schemas/errors.ts";
 import { authenticate, authoriseZone } from "../access/authenticate.ts";
@@ -43,9 +44,18 @@ export function cloudflareRoutes(control: ControlPlane): Hono {
     return { actor: actorOf(token), zone };
   }
 
+  /** Admits again after the body, or a caller could hold a request open past the deletion of its token. */
+  async function admitWith<Body extends z.ZodType>(
+    context: Context,
+    schema: Body,
+  ): Promise<{ actor: Actor; zone: string; body: z.output<Body> }> {
+    admit(context);
+    const body = parse(schema, await readJson(context.req.raw));
+    return { ...admit(context), body };
+  }
+
   async function write(context: Context): Promise<Response> {
-    const { actor, zone } = admit(context);
-    const body = parse(CloudflareUpload, await readJson(context.req.raw));
+    const { actor, zone, body } = await admitWith(context, CloudflareUpload);
     return success(asCloudflare(await upload(control, actor, zone, context.req.param("id"), body)));
   }
 
@@ -73,8 +83,7 @@ export function cloudflareRoutes(control: ControlPlane): Hono {
       return success(isDrift ? { ...result, policy: undefined } : result);
     })
     .put(`${BASE}/prioritize`, async (context) => {
-      const { actor, zone } = admit(context);
-      const body = parse(Priorities, await readJson(context.req.raw));
+      const { actor, zone, body } = await admitWith(context, Priorities);
       return success((await prioritise(control, actor, zone, body)).map(asCloudflare));
     })
     .delete(`${BASE}/:id`, async (context) => {

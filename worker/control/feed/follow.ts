@@ -17,13 +17,9 @@ export async function followFeed(
   if (restore) {
     const wanted = restore.phase === "merging" && !restore.heard.includes(colo);
     if (!wanted) await control.presence.until(() => !restoreState(control), Math.min(wait_ms, SHORT_POLL_MS));
-    return {
-      records: [],
-      through: after,
-      head: after,
-      challenges: [],
-      send_records_after: wanted ? restore.backup : null,
-    };
+    // The head lies ahead, so that no colo, least of all a revoked one, takes this for having caught up.
+    const head = { ...after, number: after.number + 1 };
+    return { records: [], through: after, head, challenges: [], send_records_after: wanted ? restore.backup : null };
   }
   if (isAfter(after, control.head)) {
     throw new Refusal(

@@ -1,10 +1,11 @@
 // Relabelling, draining, removing and revoking.
 import { governingState, normaliseCountry } from "../../../core/policy.ts";
 import type { ParsedInput } from "../../../schemas/api.ts";
-import type { ColoSpec, FleetEffect } from "../../../schemas/fleet.ts";
+import type { FleetEffect } from "../../../schemas/fleet.ts";
 import { recordName } from "../../../schemas/records.ts";
 import type { Token } from "../../../schemas/tokens.ts";
 import { describeToken, dropToken, type TokenRow } from "../access/tokens.ts";
+import { checkNotMerging } from "../backup/restore-state.ts";
 import type { ControlPlane } from "../control.ts";
 import { markExposed } from "../keys/exposure.ts";
 import { notFound, Refusal } from "../refusal.ts";
@@ -32,17 +33,10 @@ export function updateColo(
     );
     const spec = checkedSpec({ ...colo.spec, ...place, labels: Object.fromEntries(merged) });
     const state = draining === undefined ? colo.state : draining ? "draining" : "serving";
-    respecify(control, change, { ...colo, state }, spec);
+    saveColo(control, change, { ...colo, state, spec });
+    change.note("colos", { ...spec, state });
     regrant(control, change);
   });
-}
-
-/** The caller then runs `regrant`. */
-export function respecify(control: ControlPlane, change: Change, colo: InventoryColo, spec: ColoSpec): void {
-  if (JSON.stringify(spec.labels) !== JSON.stringify(colo.spec.labels))
-    control.db.put("past_sites", { site: JSON.stringify(colo.spec) });
-  saveColo(control, change, { ...colo, spec });
-  change.note("colos", { ...spec, state: colo.state });
 }
 
 export function removeColo(
@@ -61,6 +55,7 @@ export function revokeColos(
   actor: Actor,
   input: ParsedInput<"revokeColos">,
 ): Promise<FleetEffect> {
+  checkNotMerging(control);
   const named = input.colos.map((id) => control.inventory.find(id) ?? notFound(`colo ${id}`));
   const located = input.country === undefined ? [] : colosIn(control, normaliseCountry(input.country));
   const colos = [...new Set([...named, ...located].map(({ id }) => id))];

@@ -34,7 +34,7 @@ export async function changeFleet(
       colos,
       ...effectOnKeys(control, before, colos),
       new_generation: "generations_retired" in change.details,
-      replaced_policy_keys: (change.details.policy_keys_closed as string[] | undefined)?.length ?? 0,
+      replaced_policy_keys: change.countNoted("policy_keys_closed"),
       disabled_tokens,
       unacknowledged: [],
     };

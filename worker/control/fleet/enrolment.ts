@@ -3,7 +3,7 @@ import { newEnrolmentToken } from "../../../core/enrolment.ts";
 import { normaliseSite } from "../../../core/policy.ts";
 import type { Output, ParsedInput } from "../../../schemas/api.ts";
 import type { Enrolment } from "../../../schemas/feed.ts";
-import { type ColoSpec, MAX_COLOS } from "../../../schemas/fleet.ts";
+import { ColoSpec, MAX_COLOS } from "../../../schemas/fleet.ts";
 import { type ControlPlane, isoTime } from "../control.ts";
 import { Refusal } from "../refusal.ts";
 import { publishColoKey } from "../rotation/colo-keys.ts";
@@ -25,7 +25,10 @@ export function checkedSpec(spec: ColoSpec): ColoSpec {
   if (url.protocol === "http:" && !LOOPBACK.test(url.hostname)) {
     throw new Refusal("bad_request", `the URL of colo ${spec.id} must use https, unless it is on loopback`);
   }
-  return normaliseSite({ ...spec, url: url.href.replace(/\/+$/, "") });
+  const href = url.href.replace(/\/+$/, "");
+  if (!ColoSpec.shape.url.safeParse(href).success)
+    throw new Refusal("bad_request", `the URL of colo ${spec.id} is too long`);
+  return normaliseSite({ ...spec, url: href });
 }
 
 export async function addColos(
@@ -86,6 +89,8 @@ export function enrol(control: ControlPlane, invited: InventoryColo, input: Enro
     const { identity, credential_hash } = input;
     const attributes = control.inventory.attributesFor(colo.spec);
     const enrolled: EnrolledColo = { ...colo, state: "serving", identity, credential_hash, attributes };
+    if (!(await control.authority.canSealTo(identity)))
+      throw new Refusal("bad_request", "identity is not two X25519 public keys");
     await ensureActiveGeneration(control);
     const issued = await Promise.all(
       liveGenerations(control).map(async (keys) => ({

@@ -1,4 +1,4 @@
-import { type CompiledAttributes, type Site, satisfying, Vocabulary } from "../../../core/policy.ts";
+import { type CompiledAttributes, satisfying, Vocabulary } from "../../../core/policy.ts";
 import type { ColoSpec, ColoState } from "../../../schemas/fleet.ts";
 import { type FleetColo, Judge } from "../../../sdk/estimate/verdict.ts";
 import { notFound, Refusal } from "../refusal.ts";
@@ -42,10 +42,10 @@ export class Inventory {
   readonly enrolled: EnrolledColo[];
   readonly #byId: Map<string, InventoryColo>;
   readonly #byCredential: Map<string | null, InventoryColo>;
-  readonly #pastSites: Site[];
+  readonly #setLabelsEverGranted: string[];
   readonly #satisfying = new Map<string, EnrolledColo[]>();
   #judge?: Judge;
-  #widestVocabulary?: Vocabulary;
+  #vocabulary?: Vocabulary;
 
   constructor(db: Database) {
     this.all = db
@@ -55,7 +55,10 @@ export class Inventory {
     this.enrolled = this.all.filter(isEnrolled);
     this.#byId = new Map(this.all.map((colo) => [colo.id, colo]));
     this.#byCredential = new Map(this.all.map((colo) => [colo.credential_hash, colo]));
-    this.#pastSites = db.column<string>("SELECT site FROM past_sites").map((site) => JSON.parse(site));
+    // Only the labels compiled from a set, such as `compliance.fips`, have a dot.
+    this.#setLabelsEverGranted = db.column(
+      "SELECT DISTINCT key FROM grants, json_each(attributes) WHERE instr(key, '.')",
+    );
   }
 
   /** As the estimator takes it. */
@@ -69,10 +72,11 @@ export class Inventory {
     return this.#judge;
   }
 
-  /** Counts values that no colo has any more, or policies that negate one would lose all their holders. */
+  /** Still says no to a value that no colo has any more, or policies that negate it would lose all their holders. */
   attributesFor(spec: ColoSpec): CompiledAttributes {
-    this.#widestVocabulary ??= new Vocabulary([...this.all.map((colo) => colo.spec), ...this.#pastSites]);
-    return this.#widestVocabulary.attributesOf(spec);
+    this.#vocabulary ??= new Vocabulary(this.current.map((colo) => colo.spec));
+    const denied = spec.relay ? [] : this.#setLabelsEverGranted.map((label) => [label, "no"]);
+    return { ...Object.fromEntries(denied), ...this.#vocabulary.attributesOf(spec) };
   }
 
   find(id: string): InventoryColo | undefined {

@@ -14,7 +14,7 @@ import { bearerOf, MAX_BODY_BYTES, parse, readJson } from "./request.ts";
 const BULK_ENDPOINTS: EndpointName[] = ["loadBackup", "sendRecords"];
 const MAX_BULK_BODY_BYTES = 32 * 1024 * 1024;
 
-/** Beside reads. An operator must be able to get in, and to revoke, while a restore waits for colos. */
+/** Beside reads. An operator must be able to get in, and to revoke as soon as the records are merged. */
 const ALLOWED_WHILE_RESTORING: EndpointName[] = [
   "acceptGap",
   "recoverAdmin",

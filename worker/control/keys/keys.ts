@@ -11,7 +11,10 @@ import { exposedTo } from "./exposure.ts";
 import { policyText, storedPolicy } from "./policies.ts";
 import { reviewUse } from "./policy-keys.ts";
 
-export type Envelope = Omit<RecordBody<"key">, "arrived_sealed"> & { policy: string; arrived_sealed: number };
+export type Envelope = Omit<RecordBody<"key">, "arrived_sealed" | "replaced"> & {
+  policy: string;
+  arrived_sealed: number;
+};
 
 export interface KeyRow extends Envelope {
   /** Whether a holder has opened this envelope and signed with it. */
@@ -70,17 +73,15 @@ export function listKeys(
 
 /** Stores a new key, or a new envelope or wrapping for a stored one. */
 export function saveKey(control: ControlPlane, change: Change, envelope: Envelope): void {
-  const { zone, key_id, key_type, public_key, policy, policy_key, wrapped_data_key, sealed_key } = envelope;
+  const { zone, key_id, policy, policy_key, sealed_key } = envelope;
   const stored = findKey(control, envelope);
   // A key that control has ever seen in the clear does not become secret by arriving sealed later.
   const seenInClear = stored
     ? !stored.arrived_sealed
     : control.db.exists(`key_periods WHERE ${THE_KEY} AND NOT arrived_sealed`, zone, key_id);
   const arrived_sealed = Boolean(envelope.arrived_sealed) && !seenInClear;
-  const body = { zone, key_id, key_type, public_key, policy_key, wrapped_data_key, sealed_key, arrived_sealed };
   const row: KeyRow = {
-    ...body,
-    policy,
+    ...envelope,
     arrived_sealed: Number(arrived_sealed),
     proved: stored?.sealed_key === sealed_key ? stored.proved : 0,
     exposed: stored?.exposed ?? Number(exposedTo(control, envelope).length > 0),
@@ -88,14 +89,36 @@ export function saveKey(control: ControlPlane, change: Change, envelope: Envelop
     retires_at: stored?.retires_at ?? null,
     replaced_in: stored?.replaced_in ?? null,
   };
-  control.db.put("keys", row);
-  change.publish<"key">(recordName.key(zone, key_id), body);
+  writeKey(control, change, row);
   reviewUse(control, change, policy_key);
   if (stored && stored.policy_key !== policy_key) reviewUse(control, change, stored.policy_key);
   if (stored?.policy !== policy) startPeriod(control, change, row);
   if (stored?.sealed_key === sealed_key) return;
   control.challenges.forget(row);
   for (const { id } of control.inventory.satisfying(storedPolicy(control, policy).abe_policy)) change.provers.add(id);
+}
+
+function writeKey(control: ControlPlane, change: Change, row: KeyRow): void {
+  const { zone, key_id, key_type, public_key, policy_key, wrapped_data_key, sealed_key, retires_at, replaced_in } = row;
+  const replaced = replaced_in && retires_at ? { certificate: replaced_in, until: isoTime(retires_at) } : undefined;
+  const envelope = { zone, key_id, key_type, public_key, policy_key, wrapped_data_key, sealed_key };
+  control.db.put("keys", row);
+  change.publish<"key">(recordName.key(zone, key_id), {
+    ...envelope,
+    arrived_sealed: Boolean(row.arrived_sealed),
+    replaced,
+  });
+}
+
+/** Starts or ends a key's grace period. Colos have no use for it, but keep it for a restore. */
+export function setGrace(
+  control: ControlPlane,
+  change: Change,
+  name: KeyName,
+  grace: Pick<KeyRow, "retires_at" | "replaced_in">,
+): void {
+  const key = requireKey(control, name);
+  if (key.retires_at !== grace.retires_at) writeKey(control, change, { ...key, ...grace });
 }
 
 export function noteArrivalInClear(control: ControlPlane, change: Change, key: KeyRow): void {

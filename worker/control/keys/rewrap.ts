@@ -1,9 +1,11 @@
 // Moves data keys from one policy key to another. The TLS keys under them are not touched.
 import type { ParsedInput } from "../../../schemas/api.ts";
 import type { PolicyEffect } from "../../../schemas/certificates.ts";
+import type { KeyName } from "../../../schemas/feed.ts";
 import { colosThatCouldOpen } from "../audit/report.ts";
 import type { ControlPlane } from "../control.ts";
 import { type Actor, type Change, CONTROL_ITSELF } from "../store/change.ts";
+import type { KeyWrite } from "./intake.ts";
 import { type KeyRow, requireKey, saveKey, THE_KEY } from "./keys.ts";
 import { choosePolicy, type Policy, type PolicyKey, policyText, storedPolicy } from "./policies.ts";
 import { findPolicyKey, openPolicyKey } from "./policy-keys.ts";
@@ -46,19 +48,45 @@ export async function moveKeysOffClosedPolicyKeys(control: ControlPlane): Promis
   return true;
 }
 
-/** Call within `exclusively`. Undefined if the key already has the policy. */
+/** The keys that these certificates have had and that still sign for them, unless another certificate uses one. */
+export function keysSigningFor(control: ControlPlane, zone: string, certificates: string[]): KeyRow[] {
+  const theirs = "(SELECT value FROM json_each(?))";
+  const ids = JSON.stringify(certificates);
+  return control.db
+    .column<string>(
+      `SELECT key_id FROM keys WHERE replaced_in IN ${theirs}
+       UNION SELECT key_id FROM certificates WHERE id IN ${theirs}
+       UNION SELECT served_key_id FROM certificates WHERE id IN ${theirs} AND served_key_id IS NOT NULL`,
+      ...[ids, ids, ids],
+    )
+    .filter((key_id) => certificatesOf(control, { zone, key_id }).every((id) => certificates.includes(id)))
+    .map((key_id) => requireKey(control, { zone, key_id }));
+}
+
+function certificatesOf(control: ControlPlane, { zone, key_id }: KeyName): string[] {
+  return control.db.column(`SELECT id FROM certificates WHERE ${THE_KEY}`, zone, key_id);
+}
+
+/** A key, and those that it is replacing: they are still valid, so a tighter policy must cover them too. */
+export function withPredecessors(control: ControlPlane, key: KeyRow): KeyRow[] {
+  return [key, ...keysSigningFor(control, key.zone, certificatesOf(control, key))];
+}
+
+/** Call within `exclusively`. Undefined if the keys already have the policy. */
 export async function preparePolicyChange(
   control: ControlPlane,
   actor: Actor,
-  key: KeyRow,
+  keys: KeyRow[],
   policy: Policy,
-): Promise<((change: Change) => void) | undefined> {
-  if (policy.policy === key.policy) return undefined;
-  const move = await prepareMove(control, actor, [key], policy);
+): Promise<KeyWrite> {
+  const moving = new Map(keys.filter((key) => key.policy !== policy.policy).map((key) => [key.key_id, key]));
+  if (moving.size === 0) return undefined;
+  const moves: ((change: Change) => void)[] = [];
+  for (const key of moving.values()) moves.push(await prepareMove(control, actor, [key], policy));
   return (change) => {
-    move(change);
+    for (const move of moves) move(change);
     const query = `UPDATE certificates SET policy_text = NULL, geo_label = NULL, modified_on = ? WHERE ${THE_KEY}`;
-    control.db.run(query, change.time, key.zone, key.key_id);
+    for (const { zone, key_id } of moving.values()) control.db.run(query, change.time, zone, key_id);
   };
 }
 
@@ -70,16 +98,17 @@ export function setPolicy(
   return control.exclusively(async () => {
     const key = requireKey(control, input);
     const policy = choosePolicy(control, input.policy, key.policy);
+    const keys = withPredecessors(control, key);
     const holdersOf = ({ abe_policy }: Policy): string[] =>
       control.inventory.satisfying(abe_policy).map(({ id }) => id);
     const [before, after] = [holdersOf(storedPolicy(control, key.policy)), holdersOf(policy)];
     const effect = {
       policy: policyText(policy.policy),
       gained: after.filter((id) => !before.includes(id)),
-      could_have_opened: colosThatCouldOpen(control, key).filter((id) => !after.includes(id)),
-      certificates: control.db.column<string>(`SELECT id FROM certificates WHERE ${THE_KEY}`, key.zone, key.key_id),
+      could_have_opened: colosThatCouldOpen(control, keys).filter((id) => !after.includes(id)),
+      certificates: certificatesOf(control, key),
     };
-    const apply = input.dry_run ? undefined : await preparePolicyChange(control, actor, key, policy);
+    const apply = input.dry_run ? undefined : await preparePolicyChange(control, actor, keys, policy);
     if (apply) control.commit(actor, "key.set_policy", apply);
     return effect;
   });

@@ -20,7 +20,6 @@ CREATE INDEX tokens_by_expiry ON tokens (expires_at) WHERE expires_at IS NOT NUL
 CREATE TABLE colos (
   id TEXT PRIMARY KEY, spec TEXT NOT NULL, state TEXT NOT NULL, invitation_hash TEXT UNIQUE, invitation_expires_at INTEGER,
   identity TEXT UNIQUE, credential_hash TEXT UNIQUE, attributes TEXT);
-CREATE TABLE past_sites (site TEXT PRIMARY KEY);
 CREATE TABLE grants (
   colo TEXT NOT NULL, from_entry INTEGER NOT NULL, until_entry INTEGER, country TEXT NOT NULL, attributes TEXT NOT NULL,
   PRIMARY KEY (colo, from_entry));
@@ -76,7 +75,8 @@ CREATE TABLE exposures (
   PRIMARY KEY (policy, colo, from_entry));
 
 CREATE TABLE snapshot (serial INTEGER PRIMARY KEY, source TEXT NOT NULL, json TEXT NOT NULL);
-CREATE TABLE held_records (name TEXT PRIMARY KEY, epoch INTEGER NOT NULL, number INTEGER NOT NULL, signed TEXT NOT NULL)`;
+CREATE TABLE held_records (
+  name TEXT PRIMARY KEY, epoch INTEGER NOT NULL, number INTEGER NOT NULL, digest TEXT NOT NULL UNIQUE, signed TEXT NOT NULL)`;
 
 /** Creates the tables in an empty database, and refuses a newer one without touching it. */
 export function prepareDatabase(db: Database): void {
