@@ -3,21 +3,24 @@
 //! Batches never mix keys: a batch is answered as a whole, so a forwarded key would hold up a local one.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hyper::body::Bytes;
 use serde::{Deserialize, Serialize};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
 use super::zone::{Refusal, Zone};
 
 const MAX_BATCH: usize = 32;
-/// The longest that a request waits for the batch before it. A lone request leaves at once.
-const GATHER: Duration = Duration::from_millis(1);
+/// A lone request leaves at once. One that follows a batch waits for it, but for no more than this share of the last
+/// round trip: on a slow link nobody notices, and fuller batches save the colos most of their work.
+const GATHER_SHARE: u32 = 40;
+const MIN_GATHER: Duration = Duration::from_millis(1);
+const MAX_GATHER: Duration = Duration::from_millis(5);
 /// When a colo has been silent this long, the next is asked as well.
 const HEDGE_AFTER: Duration = Duration::from_secs(1);
 /// A little over the colo's own deadline, so that its account of a failure arrives.
@@ -56,11 +59,18 @@ impl SignQueue {
         let (jobs, mut arrivals) = mpsc::unbounded_channel();
         tokio::spawn(async move {
             let mut batch = Vec::new();
+            let round_trip = watch::Sender::new(Duration::ZERO);
             while arrivals.recv_many(&mut batch, MAX_BATCH).await > 0 {
                 let is_full = batch.len() == MAX_BATCH;
-                let sending = tokio::spawn(sign(zone.clone(), std::mem::take(&mut batch)));
+                let gather = (*round_trip.borrow() / GATHER_SHARE).clamp(MIN_GATHER, MAX_GATHER);
+                let (signing, round_trip) = (sign(zone.clone(), std::mem::take(&mut batch)), round_trip.clone());
+                let sending = tokio::spawn(async move {
+                    let started = Instant::now();
+                    signing.await;
+                    round_trip.send_replace(started.elapsed());
+                });
                 if !is_full {
-                    let _ = timeout(GATHER, sending).await;
+                    let _ = timeout(gather, sending).await;
                 }
             }
         });
