@@ -30,7 +30,7 @@ export async function findRenewed(target: ZoneTarget, chain: Chain): Promise<Cer
   );
 }
 
-function withHost({ client, zone }: ZoneTarget, host: string): Promise<Certificate[]> {
+export function withHost({ client, zone }: ZoneTarget, host: string): Promise<Certificate[]> {
   return everyItem((page) => client.listCertificates({ zone, host, ...page }));
 }
 

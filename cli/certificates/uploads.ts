@@ -1,8 +1,9 @@
 // The commands that handle a private key. It is sealed here, and never leaves in the clear.
 import { join } from "node:path";
 import { canonicalise } from "../../core/policy.ts";
-import type { Certificate } from "../../schemas/certificates.ts";
+import type { Certificate, Key } from "../../schemas/certificates.ts";
 import type { KeyType } from "../../schemas/names.ts";
+import { typedDnsName } from "../../sdk/keyfiles/hosts.ts";
 import { type Chain, certificateRequest, generateKey, KeyFileError } from "../../sdk/keyfiles/index.ts";
 import { renewCertificate, uploadCertificate, uploadKey } from "../../sdk/upload.ts";
 import { codeOf, UsageError } from "../errors.ts";
@@ -10,7 +11,7 @@ import { note, policyName, printResult } from "../output.ts";
 import { type ApiOptions, connectToZone, nameTarget, type ZoneTarget } from "../target.ts";
 import { awaitActive } from "./activation.ts";
 import { describeCertificate } from "./describe.ts";
-import { findCertificate, findRenewed } from "./find.ts";
+import { findCertificate, findRenewed, withHost } from "./find.ts";
 import { loadKeyFiles } from "./key-files.ts";
 import { chosenPolicy, type PolicyOptions, underPolicy } from "./policy-choice.ts";
 
@@ -46,8 +47,16 @@ export async function request(
   const policy = chosenPolicy(options);
   const key = await generateKey(options.keyType);
   const pem = await certificateRequest(key, hosts).catch((error) => Promise.reject(new UsageError(error.message)));
-  const { client, zone } = nameTarget(await connectToZone(options));
-  const stored = await underPolicy(policy, uploadKey(client, { zone, policy, key }));
+  const target = nameTarget(await connectToZone(options));
+  const { client, zone } = target;
+  const store = async (): Promise<Key> => {
+    // The holder minimum never blocks a renewal, least of all that of an exposed key.
+    const [first = ""] = hosts;
+    const existing = await withHost(target, typedDnsName(first) ?? first);
+    const renewing = existing.find((certificate) => samePolicy(certificate.policy ?? null, policy))?.id;
+    return uploadKey(client, { zone, policy, key, renewing });
+  };
+  const stored = await underPolicy(policy, store());
   note(`Key ${stored.key_id} is ${stored.status}. Give the issued chain to \`geokey cert upload\` or \`cert renew\`.`);
   printResult(options, { ...stored, request: pem }, pem.trimEnd());
 }
@@ -55,13 +64,16 @@ export async function request(
 /** The key came earlier, and keeps the policy that it came with. */
 async function uploadChain(target: ZoneTarget, chain: Chain, policy?: string | null): Promise<Certificate> {
   const stored = await storedPolicy(target, chain);
-  const canonical = (text: string | null): string => (text === null ? "" : canonicalise(text));
-  if (policy !== undefined && canonical(policy) !== canonical(stored)) {
+  if (policy !== undefined && !samePolicy(policy, stored)) {
     throw new Error(
       `the key is already stored under "${policyName(stored)}". Upload without a policy, then use \`geokey cert set-policy\``,
     );
   }
   return target.client.createCertificate({ zone: target.zone, certificate: chain.pem });
+}
+
+function samePolicy(a: string | null, b: string | null): boolean {
+  return a === null || b === null ? a === b : canonicalise(a) === canonicalise(b);
 }
 
 async function storedPolicy({ client, zone }: ZoneTarget, chain: Chain): Promise<string | null> {

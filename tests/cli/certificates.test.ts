@@ -79,7 +79,10 @@ test("a requested key never touches a disk, and takes the chain alone at upload 
   const chain = await issue();
   expect((await cert("upload", chain, "--everywhere")).stderr).toContain("already stored under");
   const first = await certJson("upload", chain, "--policy", "not country: fr AND region: eu");
+  await admin.updateSettings({ "min-holders": 5 });
+  expect((await cert("request", "new.example", "--policy", POLICY)).stderr).toContain("min-holders");
   const renewed = await certJson("renew", await issue());
+  await admin.updateSettings({ "min-holders": 3 });
   expect(renewed).toMatchObject({ id: first.id, policy: first.policy, status: "active" });
   expect(renewed.key_id).not.toBe(first.key_id);
   expect((await fromTokyo(renewed.key_id)).status).toBe(200);
