@@ -17,6 +17,12 @@ export async function runUntilStopped(start: (lifetime: Lifetime) => Promise<voi
   } catch (error) {
     process.exitCode = reportFailure(error);
   }
-  for (const cleanUp of cleanUps.reverse()) await cleanUp();
+  for (const cleanUp of cleanUps.reverse()) {
+    try {
+      await cleanUp();
+    } catch (error) {
+      process.exitCode = reportFailure(error);
+    }
+  }
   process.exit();
 }

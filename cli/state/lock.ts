@@ -12,12 +12,14 @@ const optionsFor = (folder: string): lockfile.CheckOptions => ({ stale: STALE_MS
 export async function lockFolder(folder: string, onLost?: (error: Error) => void): Promise<() => Promise<void>> {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   try {
-    return await lockfile.lock(folder, {
+    const unlock = await lockfile.lock(folder, {
       ...optionsFor(folder),
       update: 1000,
       retries: { retries: 16, minTimeout: 250, factor: 1 },
       ...(onLost && { onCompromised: () => onLost(new Error(`the lock on ${folder} was taken or removed`)) }),
     });
+    // Releasing fails only if the lock was lost, which has been reported.
+    return () => unlock().catch(() => {});
   } catch (error) {
     throw codeOf(error) === "ELOCKED" ? new Error(`another geokey is using ${folder}`) : error;
   }

@@ -6,7 +6,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 scratch=$(mktemp -d)
 dev=""
-trap '[ -z "$dev" ] || kill "$dev"; rm -rf "$scratch"' EXIT
+trap '[ -z "$dev" ] || { kill "$dev"; wait "$dev" || true; }; rm -rf "$scratch"' EXIT
 
 check() {
   mkdir "$scratch/$1"
