@@ -61,10 +61,8 @@ export function useMissingRole(needed: ConsoleRole = "read"): string | undefined
   return allowed ? undefined : `This needs the ${needed} role, and you are signed in with ${role}.`;
 }
 
-export async function everyItem<Item>(
+export function everyItem<Item>(
   list: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; cursor: string | null }>,
 ): Promise<Item[]> {
-  const items: Item[] = [];
-  for await (const item of paged((cursor) => list({ cursor, limit: 1000 }))) items.push(item);
-  return items;
+  return Array.fromAsync(paged((cursor) => list({ cursor, limit: 1000 })));
 }
