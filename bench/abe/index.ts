@@ -8,7 +8,7 @@ import { base64, Circl, type Timed } from "../../tests/abe/circl.ts";
 import { machine, median, printTable, ratio, summary } from "../report.ts";
 import { CASES, type Case, COLO, withLabels } from "./cases.ts";
 
-const SAMPLES = Number(process.argv[2] ?? 7);
+const SAMPLES = Number(process.argv[2] ?? 5);
 /** Enough for V8 to optimise the code, and for a master key to take an attribute as recurring. */
 const WARM_UPS = 3;
 const MESSAGE = randomBytes(32);
