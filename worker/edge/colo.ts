@@ -29,6 +29,10 @@ export class Colo {
   readonly turns = new Turns();
 
   constructor(env: Env) {
+    for (const name of ["CONTROL_URL", "ENROLMENT_TOKEN", "COLO_SECRET"] as const) {
+      if (!env[name]) throw new Error(`${name} is not set`);
+    }
+    if (!/^[A-Za-z0-9+/]{43}=$/.test(env.COLO_SECRET.trim())) throw new Error("COLO_SECRET must be 32 bytes in base64");
     const { colo, signingKey } = readEnrolmentToken(env.ENROLMENT_TOKEN);
     const secret = base64.decode(env.COLO_SECRET.trim());
     this.env = env;
@@ -49,6 +53,6 @@ let current: Colo | undefined;
 
 /** The follower shares this with requests wherever the runtime puts them in one isolate, as self-hosted workerd does. */
 export function coloOf(env: Env): Colo {
-  if (current?.env.COLO_SECRET !== env.COLO_SECRET) current = new Colo(env);
+  if (!current || current.env.COLO_SECRET !== env.COLO_SECRET) current = new Colo(env);
   return current;
 }

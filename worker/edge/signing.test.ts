@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, test, vi } from "vitest";
 import { SCHEMES, schemesFor } from "../../core/signing/schemes.ts";
 import { verifySignature } from "../../core/signing/verify.ts";
 import { BatchResult, MAX_BATCH, MAX_SIGN_BODY_BYTES } from "../../schemas/edge.ts";
+import edge from "./index.ts";
 import { bindings, MESSAGE, newKeyPair, OTHER_ZONE, type TestKey, World, ZONE } from "./testing/world.ts";
 
 let world: World;
@@ -135,6 +136,15 @@ describe("bad input", () => {
     const body = `\uFEFF${JSON.stringify({ ...key.request, message: wrapped }, null, 2)}\r\n`;
     const { signature } = (await world.call(`/v1/zones/${ZONE}/sign`, token, { method: "POST", body })).body;
     expect(await verifySignature(key.spki, key.request.scheme, message, Buffer.from(signature, "base64"))).toBe(true);
+  });
+
+  test.each([
+    [{ COLO_SECRET: undefined }, /COLO_SECRET is not set/],
+    [{ COLO_SECRET: "hunter2" }, /: COLO_SECRET must be 32 bytes in base64$/],
+    [{ COLO_SECRET: `${"A".repeat(43)}=`, ENROLMENT_TOKEN: "hunter2" }, /not an enrolment token/],
+  ])("a wrong setting is named: %o", async (settings, cause) => {
+    const response = await edge.fetch(new Request("https://fra.test/readyz"), { ...bindings, ...settings });
+    expect((await response.json()).error.message).toMatch(cause);
   });
 
   test("an oversized body or batch is refused, whether or not its length is declared", async () => {
