@@ -4,7 +4,8 @@ import { EU_BUT_FRANCE, signAt, until, upload } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 
 test("with control killed every colo keeps signing, restarts, and catches up when it returns", async () => {
-  const fleet = await startFleet({ colos: ["FRA", "AMS", "NRT"], separate: true, minHolders: 2 });
+  const colos = ["FRA", "AMS", "NRT"];
+  const fleet = await startFleet({ colos, separate: true, minHolders: 2 });
   onTestFinished(fleet.stop);
   const key = await upload(fleet, EU_BUT_FRANCE);
   // A deletion waits for every colo to acknowledge it, and so all that came before.
@@ -12,7 +13,7 @@ test("with control killed every colo keeps signing, restarts, and catches up whe
   await fleet.admin.deleteToken({ id: spare.id });
   await until(async () => (await fleet.admin.getFleet()).colos.every((colo) => colo.lag === 0));
   const signers = (signed = key) =>
-    Promise.all(Object.values(fleet.urls).map(async (url) => (await signAt(url, fleet.signToken, signed)).signedBy));
+    Promise.all(colos.map(async (id) => (await signAt(fleet.urls[id], fleet.signToken, signed)).signedBy));
   const expected = ["FRA", "AMS", expect.stringMatching(/FRA|AMS/)];
 
   await fleet.control.kill();
