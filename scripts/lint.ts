@@ -2,20 +2,10 @@ import { buildSteps } from "./build/steps.ts";
 import { run } from "./run.ts";
 
 run("cargo", ["fmt", "--all", "--check"]);
-run("cargo", ["clippy", "--quiet", "--locked", "--workspace", "--all-targets", "--", "--deny", "warnings"]);
-// The field back end is compiled only for this target.
-run("cargo", [
-  "clippy",
-  "--quiet",
-  "--locked",
-  "--package",
-  "abe-wasm",
-  "--target",
-  "wasm32-unknown-unknown",
-  "--",
-  "--deny",
-  "warnings",
-]);
+// Some of the arithmetic is compiled only for WASM.
+for (const scope of ["--workspace --all-targets", "--package abe-wasm --target wasm32-unknown-unknown"]) {
+  run("cargo", `clippy --quiet --locked --profile quick ${scope} -- --deny warnings`.split(" "));
+}
 run("biome", ["ci", "--error-on-warnings"]);
 
 // The WASM's types are generated.

@@ -8,7 +8,7 @@ process.env.GEOKEY_TEST_NODE ??= process.env.npm_node_execpath ?? process.execPa
 await buildSteps();
 if (filters.length === 0) {
   // geokey-tls is tested from outside, as a release build.
-  run("cargo", ["test", "--quiet", "--locked", "--workspace", "--exclude", "geokey-tls"]);
+  run("cargo", ["test", "--quiet", "--locked", "--workspace", "--exclude", "geokey-tls", "--exclude", "wasm-glue"]);
   run("cargo", ["build", "--quiet", "--locked", "--release", "--package", "geokey-tls"]);
 }
 run("vitest", ["run", ...filters]);

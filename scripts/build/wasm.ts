@@ -16,25 +16,9 @@ export const wasm: Step = {
   output: "build/wasm/geokey_bg.wasm",
   build(): void {
     const targetDir = process.env.CARGO_TARGET_DIR ?? "target";
-    run("cargo", [
-      "rustc",
-      "--quiet",
-      "--package",
-      "abe-wasm",
-      "--profile",
-      "wasm",
-      "--target",
-      TARGET,
-      "--",
-      ...STRIP,
-    ]);
-    run("cargo", [
-      "run",
-      "--quiet",
-      "--package",
-      "wasm-glue",
-      `${targetDir}/${TARGET}/wasm/abe_wasm.wasm`,
-      "build/wasm",
-    ]);
+    const compile = `rustc --quiet --package abe-wasm --profile wasm --target ${TARGET} --`.split(" ");
+    const writeGlue = "run --quiet --package wasm-glue --profile quick".split(" ");
+    run("cargo", [...compile, ...STRIP]);
+    run("cargo", [...writeGlue, `${targetDir}/${TARGET}/wasm/abe_wasm.wasm`, "build/wasm"]);
   },
 };
