@@ -7,6 +7,7 @@ import { startFleet, type TestFleet } from "../../tests/support/fleet.ts";
 import { figure, machine, median, printTable, quantile, ratio, summary } from "../report.ts";
 import { addFillers } from "./filler.ts";
 import { Followers, followerId } from "./followers.ts";
+import { measureMemory } from "./memory.ts";
 
 const { values } = parseArgs({ options: { certificates: { type: "string", default: "100000" } }, strict: false });
 const CERTIFICATES = Number(values.certificates);
@@ -34,6 +35,7 @@ async function grow(
   followers: Followers,
   size: { colos: number; policies: number; add: number },
 ): Promise<void> {
+  console.error(`Adding ${figure(size.add)} certificates`);
   followers.stop();
   for (let index = 0; index < size.policies; index++) {
     await fleet.admin.getPolicyKey({ zone: fleet.zoneId, policy: policyAt(index, size.colos) });
@@ -128,13 +130,13 @@ const small = await withFleet(tenthOfColos, async (fleet, followers) => {
   await grow(fleet, followers, { colos: tenthOfColos, policies: POLICIES / 10, add: CERTIFICATES / 10 });
   return measureRequests(fleet, tenthOfColos);
 });
-const { few, many, large } = await withFleet(COLOS, async (fleet, followers) => {
+const { few, many, large, memory } = await withFleet(COLOS, async (fleet, followers) => {
   await grow(fleet, followers, { colos: COLOS, policies: ROTATED_POLICIES, add: ROTATED_POLICIES });
   const few = await rotate(fleet);
   await grow(fleet, followers, { colos: COLOS, policies: 0, add: CERTIFICATES - ROTATED_POLICIES });
   const many = await rotate(fleet);
   await grow(fleet, followers, { colos: COLOS, policies: POLICIES, add: POLICIES });
-  return { few, many, large: await measureRequests(fleet, COLOS) };
+  return { few, many, large: await measureRequests(fleet, COLOS), memory: await measureMemory(fleet) };
 });
 
 const TITLES = {
@@ -160,4 +162,9 @@ printTable(
     `${figure(median(answers))} ms`,
     `${figure(quantile(answers, 1))} ms`,
   ]),
+);
+printTable(
+  `A colo's memory at full size, after signing with ${figure(memory.opened)} keys`,
+  ["Isolate", "Whole process"],
+  [[`${figure(memory.isolateMegabytes)} MB`, `${figure(memory.processMegabytes)} MB`]],
 );

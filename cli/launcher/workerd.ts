@@ -60,7 +60,7 @@ export class Workerd {
   }
 
   /** Resolves once every site accepts requests. It may be called again after `stop` or `kill`. */
-  async start(): Promise<void> {
+  async start(extraArguments: string[] = []): Promise<void> {
     const listeners = this.#sockets.flatMap(({ on }) => (typeof on === "string" ? [] : on));
     const descriptors = await Promise.all(listeners.map((listener) => listener.descriptor()));
     for (const { on } of this.#sockets) if (typeof on === "string") rmSync(on, { force: true });
@@ -71,7 +71,15 @@ export class Workerd {
       const socketArgs = listeners.map(({ port }, index) => `--socket-fd=${port}=${CONTROL_FD + 1 + index}`);
       const child = spawnTied(
         createRequire(import.meta.url)("workerd").default,
-        ["serve", config, "--experimental", "--import-path=/", `--control-fd=${CONTROL_FD}`, ...socketArgs],
+        [
+          "serve",
+          config,
+          "--experimental",
+          "--import-path=/",
+          `--control-fd=${CONTROL_FD}`,
+          ...socketArgs,
+          ...extraArguments,
+        ],
         {
           stdio: ["ignore", "pipe", "pipe", "pipe", ...descriptors],
           // Nothing is inherited: workerd acts on variables such as OTEL_*, and the user's tokens are not its business.

@@ -109,9 +109,9 @@ function handleOf(workerd: Workerd, ready: () => Promise<unknown>) {
     freeze: () => signal("SIGSTOP"),
     thaw: () => signal("SIGCONT"),
     /** Kills the process if it runs, and starts it on the same port and state. */
-    async restart() {
+    async restart(workerdArguments: string[] = []) {
       await workerd.kill();
-      await workerd.start();
+      await workerd.start(workerdArguments);
       await ready();
     },
   };
