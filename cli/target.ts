@@ -96,11 +96,3 @@ export async function controlCaveat(client: Client): Promise<string> {
   const country = (await client.status()).control_country;
   return `Control, ${country ? `in ${country}` : "which has declared no country"}, can open every key.`;
 }
-
-export async function everyItem<Item>(
-  list: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; cursor: string | null }>,
-): Promise<Item[]> {
-  const items: Item[] = [];
-  for await (const item of paged((cursor) => list({ cursor, limit: 1000 }))) items.push(item);
-  return items;
-}

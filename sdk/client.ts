@@ -49,6 +49,14 @@ export async function* paged<Item>(
   } while (cursor !== undefined);
 }
 
+export async function everyItem<Item>(
+  list: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; cursor: string | null }>,
+): Promise<Item[]> {
+  const items: Item[] = [];
+  for await (const item of paged((cursor) => list({ cursor, limit: 1000 }))) items.push(item);
+  return items;
+}
+
 async function call(
   { api, token, fetch: send = fetch }: ClientOptions,
   name: EndpointName,

@@ -1,6 +1,7 @@
 import type { KeyHistory } from "../../schemas/audit.ts";
+import { everyItem } from "../../sdk/client.ts";
 import { policyName, table } from "../output.ts";
-import { everyItem, type ZoneTarget } from "../target.ts";
+import type { ZoneTarget } from "../target.ts";
 
 type Period = KeyHistory["periods"][number];
 

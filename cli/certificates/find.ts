@@ -1,7 +1,8 @@
 import type { Certificate } from "../../schemas/certificates.ts";
 import { Id } from "../../schemas/names.ts";
+import { everyItem } from "../../sdk/client.ts";
 import type { Chain } from "../../sdk/keyfiles/index.ts";
-import { everyItem, type ZoneTarget } from "../target.ts";
+import type { ZoneTarget } from "../target.ts";
 import { certificateTable } from "./describe.ts";
 
 /** By id, or by a hostname that only one certificate has. */

@@ -1,6 +1,7 @@
 import { type Command, Option } from "commander";
 import type { PolicyEffect } from "../../schemas/certificates.ts";
 import { KeyType } from "../../schemas/names.ts";
+import { everyItem } from "../../sdk/client.ts";
 import { duration } from "../arguments.ts";
 import { certificateTable, describeCertificate } from "../certificates/describe.ts";
 import { findCertificate } from "../certificates/find.ts";
@@ -8,7 +9,7 @@ import { chosenPolicy, type PolicyOptions, underPolicy, withPolicyOptions } from
 import { addGroup } from "../command.ts";
 import { count, listing, note, policyName, printResult, unacknowledged } from "../output.ts";
 import { type ConsentOptions, dryRunOption, requireConsent, yesOption } from "../prompts.ts";
-import { type ApiOptions, addZoneCommand, connectToZone, controlCaveat, everyItem, nameTarget } from "../target.ts";
+import { type ApiOptions, addZoneCommand, connectToZone, controlCaveat, nameTarget } from "../target.ts";
 
 const uploads = (): Promise<typeof import("../certificates/uploads.ts")> => import("../certificates/uploads.ts");
 const passwordOption = (): Option =>

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { everyItem } from "../../sdk/client.ts";
 import { addGroup } from "../command.ts";
 import { policyName, printResult, table, unacknowledged } from "../output.ts";
 import { type ConsentOptions, requireConsent, yesOption } from "../prompts.ts";
-import { type ApiOptions, addZoneCommand, connectToZone, everyItem, nameTarget } from "../target.ts";
+import { type ApiOptions, addZoneCommand, connectToZone, nameTarget } from "../target.ts";
 
 export function registerKey(program: Command): void {
   const key = addGroup(program, "key", "list and delete private keys", "geokey key list --exposed");

@@ -1,11 +1,12 @@
 import { type Command, Option } from "commander";
 import { Role, SignScope, type Token } from "../../schemas/tokens.ts";
+import { everyItem } from "../../sdk/client.ts";
 import { duration, repeated } from "../arguments.ts";
 import { addGroup } from "../command.ts";
 import { UsageError } from "../errors.ts";
 import { note, printJson, printResult, table, unacknowledged } from "../output.ts";
 import { type ConsentOptions, requireConsent, yesOption } from "../prompts.ts";
-import { type ApiOptions, addApiCommand, addZoneCommand, connect, everyItem, findZone, nameTarget } from "../target.ts";
+import { type ApiOptions, addApiCommand, addZoneCommand, connect, findZone, nameTarget } from "../target.ts";
 import { checkNewFile, deliverToken } from "../token-file.ts";
 
 interface CreateOptions extends ApiOptions {

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
+import { everyItem } from "../../sdk/client.ts";
 import { addGroup } from "../command.ts";
 import { printResult, table, unacknowledged } from "../output.ts";
 import { type ConsentOptions, requireConsent, yesOption } from "../prompts.ts";
-import { type ApiOptions, addApiCommand, connect, connectToZone, everyItem, nameTarget } from "../target.ts";
+import { type ApiOptions, addApiCommand, connect, connectToZone, nameTarget } from "../target.ts";
 
 export function registerZone(program: Command): void {
   const zone = addGroup(program, "zone", "manage zones, one for each tenant", "geokey zone create shop");

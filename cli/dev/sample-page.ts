@@ -1,4 +1,5 @@
 // `geokey dev --tls COLO`: a page behind geokey-tls, whose key the colo may well be unable to open.
+
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
@@ -8,6 +9,7 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import type { ColoSpec } from "../../schemas/fleet.ts";
+import { everyItem } from "../../sdk/client.ts";
 import { DEMO_POLICY, uploadThrowaway } from "../certificates/throwaway.ts";
 import { codeOf } from "../errors.ts";
 import { endChild, spawnTied } from "../launcher/child.ts";
@@ -15,7 +17,6 @@ import { LOOPBACK } from "../launcher/listener.ts";
 import { packagePath } from "../launcher/sites.ts";
 import { note, policyName } from "../output.ts";
 import type { Lifetime } from "../serve/lifetime.ts";
-import { everyItem } from "../target.ts";
 import type { LocalFleet } from "./fleet.ts";
 
 const HOST = "localhost";

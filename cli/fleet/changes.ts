@@ -1,11 +1,13 @@
 // Every change to the fleet goes the same way: preview, consent, change, progress.
+
 import type { Command } from "commander";
 import type { FleetEffect, KeyRef, KeySample } from "../../schemas/fleet.ts";
 import type { Client } from "../../sdk/client.ts";
+import { everyItem } from "../../sdk/client.ts";
 import { tokenTable } from "../commands/token.ts";
 import { count, listing, note, policyName, printResult, table, unacknowledged } from "../output.ts";
 import { type ConsentOptions, dryRunOption, offerToCancel, requireConsent, yesOption } from "../prompts.ts";
-import { type ApiOptions, addApiCommand, controlCaveat, everyItem, type Target } from "../target.ts";
+import { type ApiOptions, addApiCommand, controlCaveat, type Target } from "../target.ts";
 import { followProgress, type WaitOptions } from "./progress.ts";
 
 const KEYS_IN_PREVIEW = 20;

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Zone } from "../../schemas/api.ts";
 import type { KeyHistory } from "../../schemas/audit.ts";
+import { everyItem } from "../../sdk/client.ts";
 import { Button, DownloadButton } from "../controls/Button.tsx";
 import { Fact, Facts, PolicyCode } from "../controls/Facts.tsx";
 import { countryName, timestamp } from "../controls/format.ts";
@@ -9,7 +10,7 @@ import { Empty, Loaded } from "../controls/Loaded.tsx";
 import { Notice } from "../controls/Notice.tsx";
 import { Page, useAddressField } from "../controls/Page.tsx";
 import { type Column, Table } from "../controls/Table.tsx";
-import { everyItem, useStatus } from "../session/queries.ts";
+import { useStatus } from "../session/queries.ts";
 import { api } from "../session/session.ts";
 import { InZone } from "../zones/InZone.tsx";
 

@@ -3,7 +3,7 @@ import type { Output, Zone } from "../../schemas/api.ts";
 import type { Status } from "../../schemas/fleet.ts";
 import type { Settings } from "../../schemas/settings.ts";
 import type { Token } from "../../schemas/tokens.ts";
-import { ApiError, paged } from "../../sdk/client.ts";
+import { ApiError, everyItem } from "../../sdk/client.ts";
 import { api, forgetSession } from "./session.ts";
 
 export type Fleet = Output<"getFleet">;
@@ -59,10 +59,4 @@ export function useMissingRole(needed: ConsoleRole = "read"): string | undefined
   const role = useCaller().data?.role;
   const allowed = needed === "read" || role === "admin" || role === needed;
   return allowed ? undefined : `This needs the ${needed} role, and you are signed in with ${role}.`;
-}
-
-export function everyItem<Item>(
-  list: (page: { cursor?: string; limit: number }) => Promise<{ items: Item[]; cursor: string | null }>,
-): Promise<Item[]> {
-  return Array.fromAsync(paged((cursor) => list({ cursor, limit: 1000 })));
 }
