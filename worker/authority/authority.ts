@@ -1,9 +1,11 @@
 // Everything that needs the root secret. It keeps no state: sealed blobs come in and go out, as base64.
+
 import { Encrypter } from "age-encryption";
 import { MasterKey, PolicyKey, PublicKey, RootKey, sealToColo, setup } from "#wasm";
 import { base64, sha256Hex } from "../../core/encoding.ts";
 import { recoveryToken } from "../../core/enrolment.ts";
 import type { CompiledAttributes } from "../../core/policy.ts";
+import { wiping } from "../../core/wiping.ts";
 import { recordName } from "../../schemas/records.ts";
 
 export interface GenerationKeys {
@@ -43,14 +45,6 @@ class LastUsed<Key extends { free(): void }> {
       this.#held = { source, key };
     }
     return this.#held.key;
-  }
-}
-
-function wiping<Result>(secret: Uint8Array, use: (secret: Uint8Array) => Result): Result {
-  try {
-    return use(secret);
-  } finally {
-    secret.fill(0);
   }
 }
 

@@ -1,8 +1,10 @@
 // Opens colo keys, policy keys and TLS keys, each once, and drops them when access ends.
+
 import { Buffer } from "node:buffer";
 import { AttributeKey, PolicyKey } from "#wasm";
 import { satisfying } from "../../../core/policy.ts";
 import { signingCostMs, TlsKey } from "../../../core/signing/key.ts";
+import { wiping } from "../../../core/wiping.ts";
 import type { KeyType } from "../../../schemas/names.ts";
 import { type RecordBody, recordName } from "../../../schemas/records.ts";
 import type { Colo } from "../colo.ts";
@@ -169,14 +171,6 @@ function sizeOf({ key, costMs }: KeyAccess): number {
   if (!key) return 500;
   if (key.type !== "rsa") return 1500;
   return costMs < 1 ? 6000 : 12_000;
-}
-
-function wiping<Result>(secret: Uint8Array, use: () => Result): Result {
-  try {
-    return use();
-  } finally {
-    secret.fill(0);
-  }
 }
 
 function bytesOf(base64: string): Uint8Array {
