@@ -1,23 +1,14 @@
-import { BlockList, isIPv6 } from "node:net";
+import { isLoopback } from "../core/loopback.ts";
 import { codeOf, UsageError } from "./errors.ts";
 import { readText } from "./input.ts";
 
 const REQUEST_TIMEOUT_MS = 120_000;
 const MAX_CA_FILE_BYTES = 1024 * 1024;
 
-const loopback = new BlockList();
-loopback.addSubnet("127.0.0.0", 8);
-loopback.addAddress("::1", "ipv6");
-
 export type Fetch = (url: URL, init?: RequestInit) => Promise<Response>;
 
 export class NetworkError extends Error {
   override name = "NetworkError";
-}
-
-export function isLoopback(host: string): boolean {
-  const bare = host.replace(/^\[|\]$/g, "");
-  return bare === "localhost" || loopback.check(bare, isIPv6(bare) ? "ipv6" : "ipv4");
 }
 
 /** Checks an address to which a token will be sent, and returns it without a closing slash. */

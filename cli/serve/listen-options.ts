@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import type { Command } from "commander";
 import * as z from "zod";
+import { isLoopback } from "../../core/loopback.ts";
 import { address } from "../arguments.ts";
 import type { CommonOptions } from "../command.ts";
 import { UsageError } from "../errors.ts";
 import type { Address } from "../launcher/listener.ts";
-import { isLoopback } from "../network.ts";
 import { caFileOption } from "../target.ts";
 
 export interface ListenOptions extends CommonOptions {

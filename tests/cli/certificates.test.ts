@@ -1,10 +1,11 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { POLICY, signAt } from "../e2e/requests.ts";
+import { askToSign, EU_BUT_FRANCE } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 import { type Issued, openssl, TestCa } from "../support/openssl.ts";
-import { eventually, GEOKEY, geokey, geokeyJson, launch } from "./run.ts";
+import { eventually } from "../support/waiting.ts";
+import { GEOKEY, geokey, geokeyJson, launch } from "./run.ts";
 
 const ca = new TestCa();
 const fleet = await startFleet();
@@ -16,8 +17,8 @@ afterAll(async () => {
 
 const cert = (...args: string[]) => geokey(["cert", ...args], { env });
 const certJson = (...args: string[]) => geokeyJson(["cert", ...args], { env });
-const upload = ({ chainFile, keyFile }: Issued) => certJson("upload", chainFile, keyFile, "--policy", POLICY);
-const fromTokyo = (key_id: string) => signAt(fleet.colo("NRT").url, fleet, { key_id });
+const upload = ({ chainFile, keyFile }: Issued) => certJson("upload", chainFile, keyFile, "--policy", EU_BUT_FRANCE);
+const fromTokyo = (key_id: string) => askToSign(fleet.colo("NRT").url, fleet, { key_id });
 const keyCount = async () => (await admin.listKeys({ zone })).items.length;
 
 test("an upload can be repeated, shown, listed and, with consent, deleted", async () => {
@@ -75,12 +76,13 @@ test("a .pfx takes its password from a file, as Windows saves one", async () => 
 });
 
 test("a requested key never touches a disk, and takes the chain alone at upload and at renewal", async () => {
-  const issue = async () => ca.write(ca.signRequest((await cert("request", "csr.example", "--policy", POLICY)).stdout));
+  const issue = async () =>
+    ca.write(ca.signRequest((await cert("request", "csr.example", "--policy", EU_BUT_FRANCE)).stdout));
   const chain = await issue();
   expect((await cert("upload", chain, "--everywhere")).stderr).toContain("already stored under");
   const first = await certJson("upload", chain, "--policy", "not country: fr AND region: eu");
   await admin.updateSettings({ "min-holders": 5 });
-  expect((await cert("request", "new.example", "--policy", POLICY)).stderr).toContain("min-holders");
+  expect((await cert("request", "new.example", "--policy", EU_BUT_FRANCE)).stderr).toContain("min-holders");
   const renewed = await certJson("renew", await issue());
   await admin.updateSettings({ "min-holders": 3 });
   expect(renewed).toMatchObject({ id: first.id, policy: first.policy, status: "active" });
@@ -125,7 +127,7 @@ test("a renewal that no holder opens fails", async () => {
 test("set-policy previews, asks, and names the colos that could already have opened the key", async () => {
   const issued = ca.issue(["tighten.example"]);
   await certJson("upload", issued.chainFile, issued.keyFile, "--everywhere");
-  const change = ["set-policy", "tighten.example", "--policy", POLICY];
+  const change = ["set-policy", "tighten.example", "--policy", EU_BUT_FRANCE];
   expect((await certJson(...change, "--dry-run")).could_have_opened).toEqual(["CDG", "NRT"]);
   expect((await cert(...change)).status).toBe(2);
   expect((await fromTokyo(issued.keyId)).body.signed_by).toBe("NRT");

@@ -1,9 +1,10 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { POLICY, signAt } from "../e2e/requests.ts";
+import { askToSign, EU_BUT_FRANCE } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 import { TestCa } from "../support/openssl.ts";
-import { eventually, geokey, geokeyJson, Scratch } from "./run.ts";
+import { eventually } from "../support/waiting.ts";
+import { geokey, geokeyJson, Scratch } from "./run.ts";
 
 const scratch = new Scratch();
 const ca = new TestCa();
@@ -13,7 +14,7 @@ const run = (...args: string[]) => geokey(args, { env: fleet.env });
 const json = (...args: string[]) => geokeyJson(args, { env: fleet.env });
 const stateOf = async (id: string) => (await fleet.admin.getFleet()).colos.find((colo) => colo.id === id)?.state;
 
-beforeAll(() => json("cert", "upload", issued.chainFile, issued.keyFile, "--policy", POLICY));
+beforeAll(() => json("cert", "upload", issued.chainFile, issued.keyFile, "--policy", EU_BUT_FRANCE));
 afterAll(async () => {
   ca.remove();
   await scratch.remove();
@@ -82,7 +83,7 @@ test("revoke previews the tokens that it disables, and lists the exposed keys", 
   expect((await run("colo", "revoke", "--country", "es", "--yes")).stdout).toContain(issued.keyId);
   expect(await json("key", "list", "--exposed")).toMatchObject([{ key_id: issued.keyId, exposed_to: ["MAD"] }]);
   const caller = { zoneId: fleet.zoneId, signToken: kept.token };
-  expect((await signAt(fleet.colo("NRT").url, caller, { key_id: issued.keyId })).status).toBe(200);
+  expect((await askToSign(fleet.colo("NRT").url, caller, { key_id: issued.keyId })).status).toBe(200);
   expect((await run("doctor")).stdout).toMatch(/FAIL +keys +1 exposed key/);
 });
 

@@ -4,7 +4,6 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { packagePath } from "../../cli/launcher/sites.ts";
 
 export const GEOKEY = [process.env.GEOKEY_TEST_NODE ?? process.execPath, packagePath("bin/geokey")];
@@ -56,16 +55,6 @@ export async function serve(args: string[], options?: RunOptions, program = GEOK
   const failed = running.ended.then(({ stderr }) => Promise.reject(new Error(`geokey ${args[0]} ended:\n${stderr}`)));
   await Promise.race([once(running.child.stdout, "data"), failed]);
   return { ...running, ready: JSON.parse(running.output().stdout) };
-}
-
-export async function eventually<Result>(attempt: () => Result | Promise<Result>, timeoutMs = 60_000) {
-  for (const deadline = Date.now() + timeoutMs; ; await sleep(150)) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
 }
 
 /** A temporary folder, and the servers to stop before it is removed. */

@@ -1,8 +1,9 @@
 import { expect, it, vi } from "vitest";
 import { endpoints, routeOf } from "../../schemas/api.ts";
 import { uploadCertificate } from "../../sdk/upload.ts";
+import { newCertificate } from "../edge/client.ts";
 import { HoardingColo } from "./colo.ts";
-import { throwaway, World, withTestClock } from "./world.ts";
+import { World, withTestClock } from "./world.ts";
 
 withTestClock();
 
@@ -57,7 +58,7 @@ it("a token of one zone neither sees nor changes another", async () => {
   expect((await other.listZones()).items.map((item) => item.id)).toEqual([zone]);
   expect((await other.listTokens()).items.map((item) => item.id)).toEqual([issued.id]);
   expect((await other.createToken({ role: "admin" })).zone).toBe(zone);
-  await expect(uploadCertificate(other, { zone, policy: null, ...(await throwaway()) })).rejects.toThrow(
+  await expect(uploadCertificate(other, { zone, policy: null, ...(await newCertificate()) })).rejects.toThrow(
     /belongs to another zone/,
   );
 });

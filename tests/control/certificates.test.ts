@@ -1,23 +1,24 @@
 import { describe, expect, it, vi } from "vitest";
 import { base64, randomBytes } from "../../core/encoding.ts";
 import { renewCertificate, sealKey, uploadCertificate, uploadKey } from "../../sdk/upload.ts";
-import { EU_NOT_FRANCE, throwaway, World, withTestClock } from "./world.ts";
+import { EU_BUT_FRANCE, newCertificate } from "../edge/client.ts";
+import { World, withTestClock } from "./world.ts";
 
 withTestClock();
 
 describe("an upload", () => {
   it("is active once a holder has proved it, and opens only under its policy", async () => {
     const world = await World.create();
-    const { certificate, name } = await world.upload(EU_NOT_FRANCE);
+    const { certificate, name } = await world.upload(EU_BUT_FRANCE);
     expect(certificate).toMatchObject({ status: "active", arrived_sealed: true, hosts: ["www.example.com"] });
     expect(world.openers(name)).toEqual(["AMS", "FRA"]);
   });
 
   it("changes nothing when repeated, by either API, and refuses another policy", async () => {
     const world = await World.create();
-    const { id, plain, chain, key } = await world.upload(EU_NOT_FRANCE);
+    const { id, plain, chain, key } = await world.upload(EU_BUT_FRANCE);
     const { result } = await world.cloudflare("POST", "", {
-      ...(await throwaway("b.example")).plain,
+      ...(await newCertificate("b.example")).plain,
       policy: "country: JP",
     });
     const before = world.changes;
@@ -32,7 +33,7 @@ describe("an upload", () => {
 
   it("shares one policy key among equal policies, and removes it with its last key", async () => {
     const world = await World.create();
-    const uploads = [await world.upload(EU_NOT_FRANCE), await world.upload("not country:FR and (region:EU)")];
+    const uploads = [await world.upload(EU_BUT_FRANCE), await world.upload("not country:FR and (region:EU)")];
     expect((await world.admin.status()).policy_keys).toBe(1);
     for (const { id } of uploads) await world.admin.deleteCertificate({ zone: world.zone, id });
     await world.settle();
@@ -54,9 +55,9 @@ describe("an upload", () => {
   it("replaces an envelope that no holder could prove, but never a proved one", async () => {
     const world = await World.create();
     const { zone, admin } = world;
-    const { chain, key } = await throwaway();
-    const policyKey = await admin.getPolicyKey({ zone, policy: EU_NOT_FRANCE });
-    const wrong = sealKey(zone, policyKey, { ...key, pkcs8: (await throwaway()).key.pkcs8 });
+    const { chain, key } = await newCertificate();
+    const policyKey = await admin.getPolicyKey({ zone, policy: EU_BUT_FRANCE });
+    const wrong = sealKey(zone, policyKey, { ...key, pkcs8: (await newCertificate()).key.pkcs8 });
     const send = (sealed) => admin.createCertificate({ zone, certificate: chain.pem, key: sealed });
     expect((await send(wrong)).status).toBe("pending");
     expect((await send(sealKey(zone, policyKey, key))).status).toBe("active");
@@ -77,7 +78,7 @@ describe("an upload", () => {
       message: expect.stringContaining("min-holders"),
     });
 
-    const next = await throwaway();
+    const next = await newCertificate();
     const direct = { zone: world.zone, certificate: next.chain.pem, key: sealKey(world.zone, offered, next.key) };
     await expect(world.admin.createCertificate(direct)).rejects.toMatchObject({ code: "too_few_holders" });
     expect((await renewCertificate(world.admin, certificate, next)).status).toBe("active");
@@ -85,7 +86,7 @@ describe("an upload", () => {
 
   it("takes a chain alone once its key is stored", async () => {
     const world = await World.create();
-    const { chain, key } = await throwaway();
+    const { chain, key } = await newCertificate();
     const send = () => world.admin.createCertificate({ zone: world.zone, certificate: chain.pem });
     await expect(send()).rejects.toMatchObject({ code: "bad_private_key" });
     await uploadKey(world.admin, { zone: world.zone, policy: "country: JP", key });
@@ -94,7 +95,7 @@ describe("an upload", () => {
 
   it("with bad input names the cause and stores nothing", async () => {
     const world = await World.create();
-    const [{ plain, chain }, other] = [await throwaway(), await throwaway()];
+    const [{ plain, chain }, other] = [await newCertificate(), await newCertificate()];
     const { id: policy_key } = await world.admin.getPolicyKey({ zone: world.zone, policy: null });
     const before = world.changes;
     const cases = [
@@ -126,15 +127,15 @@ describe("an upload", () => {
     await world.cloudflare("POST", "", { ...plain, geo_restrictions: { label: "eu" } });
     expect((await world.admin.getCertificate({ zone: world.zone, id })).arrived_sealed).toBe(false);
     await world.admin.updateSettings({ "plaintext-uploads": false });
-    expect((await world.cloudflare("POST", "", (await throwaway()).plain)).status).toBe(403);
+    expect((await world.cloudflare("POST", "", (await newCertificate()).plain)).status).toBe(403);
   });
 });
 
 describe("a renewal", () => {
   it("keeps id and policy, and the old key until its grace is over", async () => {
     const world = await World.create();
-    const { id, name, certificate } = await world.upload(EU_NOT_FRANCE);
-    const { result } = await world.cloudflare("PATCH", `/${id}`, (await throwaway()).plain);
+    const { id, name, certificate } = await world.upload(EU_BUT_FRANCE);
+    const { result } = await world.cloudflare("PATCH", `/${id}`, (await newCertificate()).plain);
     expect(result).toMatchObject({ id, status: "active", policy: certificate.policy });
     await world.settle();
     expect(world.openers(name)).toEqual(["AMS", "FRA"]);
@@ -146,7 +147,7 @@ describe("a renewal", () => {
   it("does not leave the old key outside a tighter policy", async () => {
     const world = await World.create();
     const { id, name } = await world.upload("region: EU");
-    await world.cloudflare("PATCH", `/${id}`, { ...(await throwaway()).plain, policy: EU_NOT_FRANCE });
+    await world.cloudflare("PATCH", `/${id}`, { ...(await newCertificate()).plain, policy: EU_BUT_FRANCE });
     expect(world.openers(name)).toEqual(["AMS", "FRA"]);
     const { key_id } = await world.admin.getCertificate({ zone: world.zone, id });
     const effect = await world.admin.setPolicy({ zone: world.zone, key_id, policy: "country: DE" });
@@ -157,7 +158,7 @@ describe("a renewal", () => {
     const world = await World.create();
     const { id, name, certificate } = await world.upload("country: JP");
     world.colos.get("NRT").proves = false;
-    expect((await renewCertificate(world.admin, certificate, await throwaway())).status).toBe("pending");
+    expect((await renewCertificate(world.admin, certificate, await newCertificate())).status).toBe("pending");
     vi.advanceTimersByTime(61 * 60_000);
     await world.settle();
     expect(world.allRecords().get(`certificate/${world.zone}/${id}`).body.key_id).toBe(name.key_id);

@@ -1,7 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
 import { sealKey, uploadCertificate } from "../../sdk/upload.ts";
+import { EU_BUT_FRANCE, newCertificate } from "../edge/client.ts";
 import { CITIES, specOf } from "../support/fleet.ts";
-import { EU_NOT_FRANCE, throwaway, World, withTestClock } from "./world.ts";
+import { World, withTestClock } from "./world.ts";
 
 withTestClock();
 
@@ -10,7 +11,7 @@ const envelopes = (world) => world.control.db.all("SELECT signed FROM records WH
 
 it("a colo that joins holds what its preview listed, with nothing re-encrypted", async () => {
   const world = await World.create();
-  const { name } = await world.upload(EU_NOT_FRANCE);
+  const { name } = await world.upload(EU_BUT_FRANCE);
   await world.upload("country: JP", "jp.example");
   const [before, changes] = [envelopes(world), world.changes];
   const preview = await world.admin.addColos({ colos: [specOf("WAW")], dry_run: true });
@@ -24,7 +25,7 @@ it("a colo that joins holds what its preview listed, with nothing re-encrypted",
 describe("a rotation", () => {
   it("waits for live colos, not offline ones, and re-wraps only policy keys", async () => {
     const world = await World.create();
-    const { name } = await world.upload(EU_NOT_FRANCE);
+    const { name } = await world.upload(EU_BUT_FRANCE);
     const before = envelopes(world);
     const amsterdam = Object.assign(world.colos.get("AMS"), { online: false });
     await world.admin.rotate();
@@ -56,7 +57,7 @@ describe("a rotation", () => {
 describe("a revocation", () => {
   it("leaves the colo's saved keys opening nothing uploaded or re-wrapped since", async () => {
     const world = await World.create();
-    const earlier = await world.upload(EU_NOT_FRANCE);
+    const earlier = await world.upload(EU_BUT_FRANCE);
     const unrelated = await world.upload("country: JP", "jp.example");
     expect(world.openers(earlier.name)).toEqual(["AMS", "FRA"]);
 
@@ -66,7 +67,7 @@ describe("a revocation", () => {
       replaced_policy_keys: 1,
       exposed: { total: 1, keys: [earlier.name] },
     });
-    const atOnce = await world.upload(EU_NOT_FRANCE, "new.example");
+    const atOnce = await world.upload(EU_BUT_FRANCE, "new.example");
     const newPolicy = await world.upload("country: DE or country: NL", "other.example");
     expect([world.openers(atOnce.name), world.openers(newPolicy.name)]).toEqual([["AMS"], ["AMS"]]);
     await world.settle();
@@ -82,7 +83,7 @@ describe("a revocation", () => {
   it("refuses an upload sealed before it, and the client reseals", async () => {
     const world = await World.create();
     const { zone, admin } = world;
-    const files = await throwaway();
+    const files = await newCertificate();
     const stale = await admin.getPolicyKey({ zone, policy: "region: EU" });
     await admin.revokeColos({ colos: ["CDG"] });
     const send = admin.createCertificate({ zone, certificate: files.chain.pem, key: sealKey(zone, stale, files.key) });

@@ -1,10 +1,12 @@
 // Random operations with crashes, against a model of who should open what.
+
 import * as fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { renewCertificate, uploadCertificate } from "../../sdk/upload.ts";
+import { newCertificate } from "../edge/client.ts";
 import { CITIES } from "../support/fleet.ts";
 import { HoardingColo } from "./colo.ts";
-import { throwaway, World, withTestClock } from "./world.ts";
+import { World, withTestClock } from "./world.ts";
 
 withTestClock();
 
@@ -44,7 +46,7 @@ const OPERATIONS = {
     model.colos.push(colo);
   },
   async upload(world, model, a) {
-    const [policy, files] = [pick(POLICIES, a), await throwaway()];
+    const [policy, files] = [pick(POLICIES, a), await newCertificate()];
     const certificate = await retried(world, () =>
       uploadCertificate(world.admin, { zone: world.zone, policy: policy.text, ...files }),
     );
@@ -57,7 +59,7 @@ const OPERATIONS = {
     Object.assign(key, { policy, writtenAt: model.time });
   },
   async renew(world, model, a) {
-    const [key, files] = [pick(model.keys, a), await throwaway()];
+    const [key, files] = [pick(model.keys, a), await newCertificate()];
     if (!key) return;
     await retried(world, async () =>
       renewCertificate(world.admin, await world.admin.getCertificate({ zone: world.zone, id: key.id }), files),

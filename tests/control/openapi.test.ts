@@ -1,4 +1,5 @@
 // Holds schemas/openapi.json against control on workerd: each operation is called, and each answer checked.
+
 import { generateIdentity, identityToRecipient } from "age-encryption";
 import { expect, it, onTestFinished } from "vitest";
 import * as z from "zod";
@@ -9,8 +10,8 @@ import document from "../../schemas/openapi.json" with { type: "json" };
 import { openApiDocument } from "../../schemas/openapi.ts";
 import { createClient } from "../../sdk/client.ts";
 import { renewCertificate, uploadCertificate, uploadKey } from "../../sdk/upload.ts";
+import { newCertificate } from "../edge/client.ts";
 import { specOf, startFleet } from "../support/fleet.ts";
-import { throwaway } from "./world.ts";
 
 const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({
@@ -49,13 +50,13 @@ it("the server takes and answers what the document says, for every operation", a
   await session.whoami();
   await session.signOut();
 
-  const certificate = await uploadCertificate(admin, { zone, policy: "country: DE", ...(await throwaway()) });
+  const certificate = await uploadCertificate(admin, { zone, policy: "country: DE", ...(await newCertificate()) });
   const [id, key_id] = [certificate.id, certificate.key_id];
   await admin.getCertificate({ zone, id });
   expect(await admin.testSignature({ zone, key_id, colo: "NRT" })).toMatchObject({ signed_by: "FRA", verified: true });
   await admin.setPolicy({ zone, key_id, policy: null });
-  await renewCertificate(admin, await admin.getCertificate({ zone, id }), await throwaway());
-  const spare = await uploadKey(admin, { zone, policy: null, key: (await throwaway()).key });
+  await renewCertificate(admin, await admin.getCertificate({ zone, id }), await newCertificate());
+  const spare = await uploadKey(admin, { zone, policy: null, key: (await newCertificate()).key });
   await admin.deleteKey({ zone, key_id: (await admin.getKey({ zone, key_id: spare.key_id })).key_id });
   for (const list of [admin.listKeys, admin.listCertificates, admin.auditReport]) await list({ zone, limit: 1 });
   for (const read of [

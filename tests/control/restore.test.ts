@@ -3,7 +3,8 @@ import { generateIdentity, identityToRecipient } from "age-encryption";
 import { expect, it, vi } from "vitest";
 import { paged } from "../../sdk/client.ts";
 import { renewCertificate } from "../../sdk/upload.ts";
-import { EU_NOT_FRANCE, throwaway, World, withTestClock } from "./world.ts";
+import { EU_BUT_FRANCE, newCertificate } from "../edge/client.ts";
+import { World, withTestClock } from "./world.ts";
 
 withTestClock();
 
@@ -32,8 +33,8 @@ it("a restore undoes nothing that colos saw after the backup", async () => {
   const world = await World.create(["FRA", "AMS", "WAW", "CDG"]);
   const { zone, admin } = world;
   const [kept, deleted, tightened, renewed] = [
-    await world.upload(EU_NOT_FRANCE, "kept.example"),
-    await world.upload(EU_NOT_FRANCE, "deleted.example"),
+    await world.upload(EU_BUT_FRANCE, "kept.example"),
+    await world.upload(EU_BUT_FRANCE, "deleted.example"),
     await world.upload("region: EU", "tightened.example"),
     await world.upload("country: FR", "renewed.example"),
   ];
@@ -42,7 +43,7 @@ it("a restore undoes nothing that colos saw after the backup", async () => {
 
   await admin.deleteCertificate({ zone, id: deleted.id });
   await admin.setPolicy({ ...tightened.name, policy: "country: NL" });
-  const renewal = await renewCertificate(admin, renewed.certificate, await throwaway("renewed.example"));
+  const renewal = await renewCertificate(admin, renewed.certificate, await newCertificate("renewed.example"));
   await admin.deleteToken({ id: dismissed.id });
   await world.join("MAD");
   const added = await world.upload("country: ES or country: DE", "added.example");
@@ -113,7 +114,7 @@ it("a restore keeps grace periods, and the holders of a value that came and went
   await world.admin.updateColo({ id: "NRT", labels: { compliance: ["hipaa"] } });
   await world.settle();
   const { certificate, name } = await world.upload("not compliance: hipaa");
-  const { key_id } = await renewCertificate(world.admin, certificate, await throwaway());
+  const { key_id } = await renewCertificate(world.admin, certificate, await newCertificate());
   await world.admin.revokeColos({ colos: ["NRT"] });
   await world.settle();
   const { retires_at } = await world.admin.getKey(name);

@@ -1,32 +1,24 @@
 // Control's own code on Node's SQLite, with a clock, crashes and background steps under the test's control.
+
 import { DatabaseSync } from "node:sqlite";
 import { afterEach, beforeEach, vi } from "vitest";
 import { randomBytes } from "../../core/encoding.ts";
 import { recoveryToken } from "../../core/enrolment.ts";
 import { openUnverified } from "../../core/signed.ts";
 import { createClient } from "../../sdk/client.ts";
-import { generateKey, readKeyFiles, selfSignedCertificate, toPem } from "../../sdk/keyfiles/index.ts";
 import { uploadCertificate } from "../../sdk/upload.ts";
 import { KeyAuthority } from "../../worker/authority/authority.ts";
 import { ControlPlane } from "../../worker/control/control.ts";
 import { createApp } from "../../worker/control/http/app.ts";
 import { adoptRegionDefinitions, reconcile } from "../../worker/control/reconcile.ts";
+import { newCertificate } from "../edge/client.ts";
 import { specOf } from "../support/fleet.ts";
 import { HoardingColo } from "./colo.ts";
 import { sqlStorage } from "./sqlite.ts";
 
-export const EU_NOT_FRANCE = "region: EU and not country: FR";
-
 export function withTestClock() {
   beforeEach(() => void vi.useFakeTimers({ toFake: ["Date", "setTimeout", "clearTimeout"] }));
   afterEach(() => void vi.useRealTimers());
-}
-
-export async function throwaway(host = "www.example.com") {
-  const key = await generateKey("p256");
-  const certificate = await selfSignedCertificate(key, [host]);
-  const { chain } = await readKeyFiles([{ name: "chain", content: certificate }]);
-  return { key, chain, plain: { certificate, private_key: toPem("PRIVATE KEY", key.pkcs8) } };
 }
 
 /** Lets real asynchronous work, such as WebCrypto's, go on. */
@@ -128,7 +120,7 @@ export class World {
   }
 
   async upload(policy, host) {
-    const files = await throwaway(host);
+    const files = await newCertificate(host);
     const certificate = await uploadCertificate(this.admin, { zone: this.zone, policy, ...files });
     return { ...files, certificate, id: certificate.id, name: { zone: this.zone, key_id: certificate.key_id } };
   }

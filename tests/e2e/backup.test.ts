@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { Decrypter, Encrypter, generateIdentity, identityToRecipient } from "age-encryption";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { eventually, geokey, geokeyJson, Scratch } from "../cli/run.ts";
+import { geokey, geokeyJson, Scratch } from "../cli/run.ts";
 import { TestCa } from "../support/openssl.ts";
+import { eventually } from "../support/waiting.ts";
 import { joinColo } from "./hosting.ts";
 import { placesWith, tracesOf } from "./key-search.ts";
 

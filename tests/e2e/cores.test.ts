@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { afterAll, expect, test } from "vitest";
-import { eventually, geokeyJson, Scratch } from "../cli/run.ts";
+import { geokeyJson, Scratch } from "../cli/run.ts";
+import { askToSign } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 import { TestCa } from "../support/openssl.ts";
+import { eventually } from "../support/waiting.ts";
 import { joinColo } from "./hosting.ts";
-import { signAt } from "./requests.ts";
 
 const scratch = new Scratch();
 const ca = new TestCa();
@@ -33,7 +34,7 @@ test("with --workers 2 the second process signs, forwards, and hears of a deleti
     process.kill(Number(first), "SIGCONT");
     return answer;
   };
-  const sign = ({ key_id }: { key_id: string }) => whileFirstIsFrozen(() => signAt(colo.url, fleet, { key_id }));
+  const sign = ({ key_id }: { key_id: string }) => whileFirstIsFrozen(() => askToSign(colo.url, fleet, { key_id }));
   await eventually(async () => expect((await sign(held)).body.signed_by).toBe("FRA"));
   await eventually(async () => expect((await sign(far)).body.signed_by).toBe("NRT"));
   await geokeyJson(["cert", "delete", held.id, "--yes"], { env });

@@ -3,7 +3,8 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createClient } from "../../sdk/client.ts";
-import { eventually, geokey, geokeyJson, Scratch } from "../cli/run.ts";
+import { geokey, geokeyJson, Scratch } from "../cli/run.ts";
+import { eventually } from "../support/waiting.ts";
 
 const scratch = new Scratch();
 const env = { XDG_STATE_HOME: scratch.path("home"), TMPDIR: scratch.folder };

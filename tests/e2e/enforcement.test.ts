@@ -9,10 +9,11 @@ import { AttributeKey, ColoIdentity, PolicyKey } from "#wasm";
 import { base64 } from "../../core/encoding.ts";
 import { openUnverified } from "../../core/signed.ts";
 import { type RecordBody, type RecordKind, type RecordName, recordName } from "../../schemas/records.ts";
-import { eventually, geokeyJson } from "../cli/run.ts";
+import { geokeyJson } from "../cli/run.ts";
+import { EU_BUT_FRANCE } from "../edge/client.ts";
 import { CITIES, startFleet } from "../support/fleet.ts";
 import { TestCa } from "../support/openssl.ts";
-import { POLICY } from "./requests.ts";
+import { eventually } from "../support/waiting.ts";
 
 const ca = new TestCa();
 // The relay is in the EU outside France, so only its being a relay keeps it out.
@@ -71,7 +72,7 @@ function attack(colo: string, keyId: string) {
 
 test.each([
   [null, ["FRA", "CDG", "NRT", "RELAY"]],
-  [POLICY, ["FRA"]],
+  [EU_BUT_FRANCE, ["FRA"]],
   ["not country: FR", ["FRA", "NRT"]],
   ["not region: EU", ["NRT"]],
   ["not colo: FRA and not country: JP", ["CDG"]],

@@ -1,13 +1,14 @@
 // Saves what this version stores, for stored-formats.test.ts. Every key and token in it is a throwaway.
 // Run it once for each new format version, and keep the earlier archives: node tests/e2e/make-fixture.ts version-2
+
 import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { generateIdentity, identityToRecipient } from "age-encryption";
 import { packagePath } from "../../cli/launcher/sites.ts";
 import { geokeyJson, Scratch } from "../cli/run.ts";
+import { askToSign } from "../edge/client.ts";
 import { TestCa } from "../support/openssl.ts";
 import { joinColo } from "./hosting.ts";
-import { signAt } from "./requests.ts";
 
 const [name] = process.argv.slice(2);
 if (!name) throw new Error("name the fixture, such as version-2");
@@ -31,7 +32,7 @@ try {
   const { chainFile, keyFile, certificate, keyId } = ca.issue(["fixture.example"], { days: 36_500 });
   await json("cert", "upload", chainFile, keyFile, "--policy", "region: EU and not country: FR");
   const { token: signToken } = await json("token", "create", "--role", "sign", "--scope", "any", "--any-colo");
-  const { status } = await signAt(colo.url, { zoneId, signToken }, { key_id: keyId });
+  const { status } = await askToSign(colo.url, { zoneId, signToken }, { key_id: keyId });
   if (status !== 200) throw new Error(`the colo answered ${status}`);
 
   const identity = await generateIdentity();

@@ -1,8 +1,10 @@
 // Control and three colos, each on a host of its own: a network namespace, joined to the others by a bridge.
+
 import { execFileSync, spawnSync } from "node:child_process";
 import { afterAll, expect, test } from "vitest";
-import { eventually, GEOKEY, launch, Scratch } from "../cli/run.ts";
+import { GEOKEY, launch, Scratch } from "../cli/run.ts";
 import { TestCa } from "../support/openssl.ts";
+import { eventually } from "../support/waiting.ts";
 import { placeOf } from "./hosting.ts";
 
 const ADDRESSES = { control: "192.0.2.1", FRA: "192.0.2.2", AMS: "192.0.2.3", NRT: "192.0.2.4" };

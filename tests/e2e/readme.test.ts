@@ -2,8 +2,9 @@ import { execSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { packagePath } from "../../cli/launcher/sites.ts";
-import { eventually, launch, Scratch } from "../cli/run.ts";
+import { launch, Scratch } from "../cli/run.ts";
 import { TestCa } from "../support/openssl.ts";
+import { eventually } from "../support/waiting.ts";
 import { copyCheckout } from "./checkout.ts";
 
 const scratch = new Scratch();

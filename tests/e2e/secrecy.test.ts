@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { defaultScheme } from "../../core/signing/schemes.ts";
 import { geokey } from "../cli/run.ts";
+import { askToSign, EU_BUT_FRANCE } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 import { KEY_TYPES, TestCa } from "../support/openssl.ts";
 import { filesUnder, placesWith, tracesOf } from "./key-search.ts";
-import { POLICY, signAt } from "./requests.ts";
 
 const ca = new TestCa();
 const fleet = await startFleet();
@@ -44,10 +44,10 @@ test("no key or token is in the state folder, logs or responses, though a plante
     const sealed = ca.issue([`sealed-${keyType}.example`], { keyType });
     const plain = ca.issue([`plain-${keyType}.example`], { keyType });
     keys.push(sealed.key, plain.key);
-    await run(["cert", "upload", sealed.chainFile, sealed.keyFile, "--policy", POLICY]);
-    await run(["cert", "upload", sealed.chainFile, plain.keyFile, "--policy", POLICY], 1);
+    await run(["cert", "upload", sealed.chainFile, sealed.keyFile, "--policy", EU_BUT_FRANCE]);
+    await run(["cert", "upload", sealed.chainFile, plain.keyFile, "--policy", EU_BUT_FRANCE], 1);
 
-    const upload = { certificate: plain.chain, private_key: plain.key, policy: POLICY };
+    const upload = { certificate: plain.chain, private_key: plain.key, policy: EU_BUT_FRANCE };
     expect(await call(compatible, JSON.stringify(upload))).toBe(200);
     // Refusals are where a key is likeliest to be echoed.
     expect(await call(compatible, JSON.stringify(upload).slice(0, -1))).toBe(400);
@@ -56,7 +56,7 @@ test("no key or token is in the state folder, logs or responses, though a plante
 
     for (const url of Object.values(fleet.urls)) {
       for (const { keyId } of [sealed, plain]) {
-        const { status, body } = await signAt(url, fleet, { key_id: keyId, scheme: defaultScheme(keyType) });
+        const { status, body } = await askToSign(url, fleet, { key_id: keyId, scheme: defaultScheme(keyType) });
         expect(status).toBe(200);
         responses.push(JSON.stringify(body));
       }

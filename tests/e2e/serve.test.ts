@@ -4,8 +4,9 @@ import { once } from "node:events";
 import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { connect } from "node:tls";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { eventually, geokey, geokeyJson, Scratch } from "../cli/run.ts";
+import { geokey, geokeyJson, Scratch } from "../cli/run.ts";
 import { type Issued, TestCa } from "../support/openssl.ts";
+import { eventually } from "../support/waiting.ts";
 import { freePort, joinColo, placeOf } from "./hosting.ts";
 
 const scratch = new Scratch();

@@ -2,10 +2,11 @@ import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { SCHEMES, schemesFor } from "../../core/signing/schemes.ts";
-import { eventually, geokey, geokeyJson } from "../cli/run.ts";
+import { geokey, geokeyJson } from "../cli/run.ts";
+import { askToSign, EU_BUT_FRANCE } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 import { KEY_TYPES, TestCa } from "../support/openssl.ts";
-import { POLICY, signAt } from "./requests.ts";
+import { eventually } from "../support/waiting.ts";
 
 const HOLDERS = ["FRA", "AMS", "WAW"];
 const ca = new TestCa();
@@ -18,7 +19,9 @@ afterAll(async () => {
 
 test.each(KEY_TYPES)("a %s key signs in each of its schemes from every colo, and OpenSSL verifies", async (keyType) => {
   const issued = ca.issue([`${keyType}.example`], { keyType });
-  const uploaded = await geokeyJson(["cert", "upload", issued.chainFile, issued.keyFile, "--policy", POLICY], { env });
+  const uploaded = await geokeyJson(["cert", "upload", issued.chainFile, issued.keyFile, "--policy", EU_BUT_FRANCE], {
+    env,
+  });
   expect(uploaded).toMatchObject({ key_id: issued.keyId, key_type: keyType, arrived_sealed: true });
 
   await eventually(async () =>
@@ -34,7 +37,7 @@ test.each(KEY_TYPES)("a %s key signs in each of its schemes from every colo, and
         ...(hash ? [{ message: undefined, digest: createHash(hash).update(message).digest("base64") }] : []),
       ];
       for (const input of inputs) {
-        const { body } = await signAt(url, fleet, { key_id: issued.keyId, scheme, ...input });
+        const { body } = await askToSign(url, fleet, { key_id: issued.keyId, scheme, ...input });
         const label = `${colo} ${scheme} ${JSON.stringify(body)}`;
         expect(HOLDERS.includes(colo) ? [colo] : HOLDERS, label).toContain(body.signed_by);
         expect(ca.verify(issued.certificate, scheme, message, Buffer.from(body.signature, "base64")), label).toBe(true);
@@ -45,7 +48,7 @@ test.each(KEY_TYPES)("a %s key signs in each of its schemes from every colo, and
 
 test("`geokey sign` signs standard input, and a digest with only a sign token", async () => {
   const issued = ca.issue(["sign.example"]);
-  await geokeyJson(["cert", "upload", issued.chainFile, issued.keyFile, "--policy", POLICY], { env });
+  await geokeyJson(["cert", "upload", issued.chainFile, issued.keyFile, "--policy", EU_BUT_FRANCE], { env });
   const scheme = "ecdsa_secp256r1_sha256";
   const message = randomBytes(1000);
   const out = ca.write("");

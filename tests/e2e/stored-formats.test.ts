@@ -1,12 +1,14 @@
 // Every later version must open what earlier ones stored. make-fixture.ts makes the archives.
+
 import { execFileSync } from "node:child_process";
 import { verify } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../cli/launcher/sites.ts";
-import { eventually, geokeyJson, Scratch } from "../cli/run.ts";
+import { geokeyJson, Scratch } from "../cli/run.ts";
+import { askToSign } from "../edge/client.ts";
+import { eventually } from "../support/waiting.ts";
 import { freePort, joinColo } from "./hosting.ts";
-import { signAt } from "./requests.ts";
 
 describe.each(readdirSync(packagePath("tests/fixtures")).filter((name) => name.endsWith(".tar.gz")))(
   "%s",
@@ -23,7 +25,7 @@ describe.each(readdirSync(packagePath("tests/fixtures")).filter((name) => name.e
         serveControl: (folder: string) =>
           scratch.serve(["control", "serve", "--state", scratch.path(folder), "--listen", listen]),
         async expectSignature(url: string) {
-          const { body } = await signAt(url, about, { key_id: about.keyId, message: btoa("stored") });
+          const { body } = await askToSign(url, about, { key_id: about.keyId, message: btoa("stored") });
           expect(body).toHaveProperty("signature");
           expect(
             verify("sha256", Buffer.from("stored"), about.certificate, Buffer.from(body.signature, "base64")),

@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packagePath } from "../../cli/launcher/sites.ts";
-import { eventually, geokeyJson, launch, Scratch } from "../cli/run.ts";
+import { geokeyJson, launch, Scratch } from "../cli/run.ts";
 import { TestCa } from "../support/openssl.ts";
+import { eventually } from "../support/waiting.ts";
 import { copyCheckout } from "./checkout.ts";
 import { freePort, placeOf } from "./hosting.ts";
 

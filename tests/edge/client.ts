@@ -1,11 +1,15 @@
 // Uploads keys to a test fleet, and calls its colos as a terminator would.
+
+import { ok } from "node:assert";
 import { createPublicKey, type KeyObject, randomBytes, verify } from "node:crypto";
 import { Agent, request } from "node:http";
+import { throwawayFiles } from "../../cli/certificates/throwaway.ts";
 import { Listener } from "../../cli/launcher/listener.ts";
 import type { Certificate } from "../../schemas/certificates.ts";
-import { generateKey, readKeyFiles, selfSignedCertificate } from "../../sdk/keyfiles/index.ts";
+import { toPem } from "../../sdk/keyfiles/index.ts";
 import { uploadCertificate } from "../../sdk/upload.ts";
 import type { TestFleet } from "../support/fleet.ts";
+import { eventually } from "../support/waiting.ts";
 
 export const EU_BUT_FRANCE = "region: EU and not country: FR";
 
@@ -16,11 +20,11 @@ export interface UploadedKey {
   certificate: Certificate;
 }
 
-export async function newCertificate(host: string) {
-  const key = await generateKey("p256");
-  const { chain } = await readKeyFiles([{ name: host, content: await selfSignedCertificate(key, [host]) }]);
+/** `plain` is the pair as Cloudflare's API takes it. */
+export async function newCertificate(host = "www.example.com") {
+  const { key, chain } = await throwawayFiles(host);
   const publicKey = createPublicKey({ key: Buffer.from(key.spki), format: "der", type: "spki" });
-  return { key, chain, publicKey };
+  return { key, chain, publicKey, plain: { certificate: chain.pem, private_key: toPem("PRIVATE KEY", key.pkcs8) } };
 }
 
 /** Uploads a P-256 key, and waits until it is active. */
@@ -31,12 +35,8 @@ export async function upload(fleet: TestFleet, policy: string | null, zone = fle
   return { zone, keyId: key.keyId, publicKey, certificate };
 }
 
-export async function until(condition: () => boolean | Promise<boolean>, timeoutMs = 60_000): Promise<void> {
-  const deadline = Date.now() + timeoutMs;
-  while (!(await condition())) {
-    if (Date.now() > deadline) throw new Error(`still not true after ${timeoutMs} ms: ${condition}`);
-    await new Promise((resolve) => setTimeout(resolve, 25));
-  }
+export function until(condition: () => boolean | Promise<boolean>, timeoutMs?: number): Promise<void> {
+  return eventually(async () => ok(await condition(), `still not true: ${condition}`), timeoutMs);
 }
 
 /** For programs that cannot be told to pick a port and name it. */
@@ -75,6 +75,18 @@ export function post(url: string, token: string, body: unknown, headers: Record<
   });
 }
 
+/** Sends one signing request, of a fixed message with P-256 unless it says otherwise. */
+export async function askToSign(
+  coloUrl: string,
+  { zoneId, signToken }: { zoneId: string; signToken: string },
+  request: object,
+  headers?: Record<string, string>,
+) {
+  const body = { scheme: "ecdsa_secp256r1_sha256", message: btoa("hello"), ...request };
+  const reply = await post(`${coloUrl}/v1/zones/${zoneId}/sign`, signToken, body, headers);
+  return { ...reply, body: JSON.parse(reply.text) };
+}
+
 export interface Signed extends Reply {
   /** Set only if the signature verifies. */
   signedBy?: string;
@@ -89,9 +101,9 @@ export async function signAt(
   headers?: Record<string, string>,
 ): Promise<Signed> {
   const message = randomBytes(32);
-  const body = { key_id: key.keyId, scheme: "ecdsa_secp256r1_sha256", message: message.toString("base64") };
-  const reply = await post(`${coloUrl}/v1/zones/${key.zone}/sign`, token, body, headers);
-  const { signature, signed_by, error } = JSON.parse(reply.text);
+  const request = { key_id: key.keyId, message: message.toString("base64") };
+  const { body, ...reply } = await askToSign(coloUrl, { zoneId: key.zone, signToken: token }, request, headers);
+  const { signature, signed_by, error } = body;
   if (signature && !verify("sha256", message, key.publicKey, Buffer.from(signature, "base64"))) {
     throw new Error(`${signed_by} made a signature that does not verify`);
   }

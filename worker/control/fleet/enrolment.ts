@@ -1,5 +1,6 @@
 import { sha256Hex } from "../../../core/encoding.ts";
 import { newEnrolmentToken } from "../../../core/enrolment.ts";
+import { isLoopback } from "../../../core/loopback.ts";
 import { normaliseSite } from "../../../core/policy.ts";
 import type { Output, ParsedInput } from "../../../schemas/api.ts";
 import type { Enrolment } from "../../../schemas/feed.ts";
@@ -14,7 +15,6 @@ import { regrant, saveColo, startGrant } from "./grants.ts";
 import type { EnrolledColo, InventoryColo } from "./inventory.ts";
 
 const INVITATION_MS = 60 * 60_000;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 export function checkedSpec(spec: ColoSpec): ColoSpec {
   if (spec.url === undefined) return normaliseSite(spec);
@@ -22,7 +22,7 @@ export function checkedSpec(spec: ColoSpec): ColoSpec {
   if (url.username || url.password || url.search || url.hash) {
     throw new Refusal("bad_request", `the URL of colo ${spec.id} must have no password, query or fragment`);
   }
-  if (url.protocol === "http:" && !LOOPBACK.test(url.hostname)) {
+  if (url.protocol === "http:" && !isLoopback(url.hostname)) {
     throw new Refusal("bad_request", `the URL of colo ${spec.id} must use https, unless it is on loopback`);
   }
   const href = url.href.replace(/\/+$/, "");
