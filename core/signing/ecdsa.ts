@@ -17,7 +17,7 @@ export function signEcdsaDigest(curve: Curve, scalar: Uint8Array, digest: Uint8A
   pools[curve] ??= new CURVES[curve].Pool();
   for (;;) {
     const signature = pools[curve].sign(scalar, digest);
-    if (signature) return toDer(signature);
+    if (signature) return signature;
     const pairs = freshKeyPairs(curve);
     pools[curve].refill(pairs);
     pairs.fill(0);
@@ -29,26 +29,12 @@ function freshKeyPairs(curve: Curve): Uint8Array {
   const pairs = new Uint8Array(stock * 2 * width);
   for (let middle = width; middle < pairs.length; middle += 2 * width) {
     const ecdh = createECDH(name);
-    pairs.set(ecdh.generateKeys().subarray(1, 1 + width), middle);
+    const point = ecdh.generateKeys();
+    // A `Buffer`'s own `subarray` is slow.
+    pairs.set(new Uint8Array(point.buffer, point.byteOffset + 1, width), middle);
     const scalar = ecdh.getPrivateKey();
     pairs.set(scalar, middle - scalar.length);
     scalar.fill(0);
   }
   return pairs;
-}
-
-/** From r and s side by side to a SEQUENCE of two INTEGERs. */
-function toDer(signature: Uint8Array): Uint8Array {
-  const width = signature.length / 2;
-  const content: number[] = [];
-  for (const end of [width, 2 * width]) {
-    let start = end - width;
-    while (signature[start] === 0) start++;
-    if ((signature[start] ?? 0) < 0x80) content.push(2, end - start);
-    else content.push(2, end - start + 1, 0);
-    for (let at = start; at < end; at++) content.push(signature[at] ?? 0);
-  }
-  return new Uint8Array(
-    (content.length < 0x80 ? [0x30, content.length] : [0x30, 0x81, content.length]).concat(content),
-  );
 }

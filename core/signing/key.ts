@@ -48,7 +48,7 @@ export class TlsKey {
     }
     const digest = form === "digest" ? bytes : hashOf(scheme.hash, bytes, "buffer");
     return scheme.algorithm === "pss"
-      ? signPssDigest(this.#key, this.#modulusBits, scheme.hash, digest)
+      ? signPssDigest(this.#key, this.#modulusBits, digest)
       : signPkcs1Digest(this.#key, scheme.hash, digest);
   }
 }

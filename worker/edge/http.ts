@@ -23,8 +23,9 @@ export function parseJson(text: string): unknown {
   }
 }
 
-export function failureResponse(body: SignFailure, headers: Record<string, string> = {}): Response {
+export function failureResponse(body: SignFailure): Response {
   const { code } = body.error;
+  const headers: Record<string, string> = {};
   if (code === "overloaded") headers["retry-after"] = "1";
   if (code === "unauthenticated") headers["www-authenticate"] = "Bearer";
   return Response.json(body, { status: EDGE_ERROR_STATUS[code], headers });

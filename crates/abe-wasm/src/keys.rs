@@ -151,6 +151,11 @@ pub fn seal_tls_key(
     Ok(result)
 }
 
+#[wasm_bindgen(js_name = encodePss)]
+pub fn encode_pss(modulus_bits: usize, digest: &[u8]) -> Result<Vec<u8>, JsValue> {
+    geokey_keys::encode_pss(modulus_bits, digest).map_err(malformed)
+}
+
 /// Unused ECDSA nonces for one curve. They go in, and come out only as signatures.
 macro_rules! nonce_pool {
     ($name:ident, $curve:ty) => {
@@ -171,7 +176,7 @@ macro_rules! nonce_pool {
                 Ok(())
             }
 
-            /// Returns r and then s, or nothing if no nonce is left.
+            /// Returns nothing if no nonce is left.
             pub fn sign(&mut self, private_key: Vec<u8>, digest: &[u8]) -> Result<Option<Vec<u8>>, JsValue> {
                 let private_key = Plaintext::new(private_key);
                 self.0.pop().map(|nonce| nonce.sign(&private_key, digest)).transpose().map_err(malformed)

@@ -3,6 +3,8 @@
 //! The costly step, multiplying the generator by the nonce, is left to the caller's native code: an ephemeral ECDH
 //! key pair is exactly a random scalar and its point. What remains is RustCrypto's constant-time scalar arithmetic.
 
+use der::Encode;
+use der::asn1::UintRef;
 use p256::elliptic_curve::ff::{BatchInverter, Field, PrimeField};
 use p256::elliptic_curve::ops::Reduce;
 use p256::elliptic_curve::{CurveArithmetic, FieldBytes};
@@ -44,12 +46,16 @@ impl<C: CurveArithmetic> Nonce<C> {
         nonces.collect()
     }
 
-    /// Returns r and then s, each as wide as the field.
+    /// Returns r and s in DER, as TLS sends them.
     pub fn sign(self, private_key: &[u8], digest: &[u8]) -> Result<Vec<u8>, Malformed> {
         let d = secret_scalar::<C>(private_key, "the private key")?;
         let s = nonzero::<C>(**self.k_inverse * (reduce::<C>(digest) + self.r * *d), "the signature")?;
-        Ok([&self.r.to_repr()[..], &s.to_repr()[..]].concat())
+        Ok(to_der(&self.r.to_repr(), &s.to_repr()).expect("two scalars are within DER's limits"))
     }
+}
+
+fn to_der(r: &[u8], s: &[u8]) -> der::Result<Vec<u8>> {
+    [UintRef::new(r)?, UintRef::new(s)?].to_der()
 }
 
 fn secret_scalar<C: CurveArithmetic>(bytes: &[u8], what: &'static str) -> Result<Zeroizing<C::Scalar>, Malformed> {

@@ -1,15 +1,17 @@
-//! The envelopes around every key but the ABE ones, and ECDSA over a digest.
+//! The envelopes around every key but the ABE ones, and the parts of signing a digest that runtimes lack.
 //!
 //! Every envelope starts with a format version and is bound to a context, so it opens only where it was meant to.
 
 pub mod ecdsa;
 mod identity;
 mod policy_key;
+mod pss;
 mod recipient;
 mod symmetric;
 
 pub use identity::{ColoIdentity, seal_to_colo};
 pub use policy_key::{PolicyKey, SealedTlsKey, TlsKeyName, seal_tls_key};
+pub use pss::encode_pss;
 pub use symmetric::SealingKey;
 
 use zeroize::Zeroizing;
@@ -38,8 +40,12 @@ type Secret = Zeroizing<[u8; 32]>;
 
 fn random_secret() -> Secret {
     let mut secret = Secret::default();
-    getrandom::fill(secret.as_mut()).expect("the platform provides randomness");
+    fill_randomly(secret.as_mut());
     secret
+}
+
+fn fill_randomly(bytes: &mut [u8]) {
+    getrandom::fill(bytes).expect("the platform provides randomness");
 }
 
 fn exactly_32<'a>(bytes: &'a [u8], what: &'static str) -> Result<&'a [u8; 32], Malformed> {

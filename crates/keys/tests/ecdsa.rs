@@ -17,7 +17,7 @@ fn bytes(parts: &[&str]) -> Vec<u8> {
 fn matches_rfc_6979_when_the_nonce_shares_its_inversion_with_others() {
     let mut nonces = Nonce::<NistP256>::prepare(&bytes(&[S, R, K, R, R, S])).unwrap();
     let signature = nonces.remove(1).sign(&bytes(&[PRIVATE_KEY]), &Sha256::digest("sample"));
-    assert_eq!(signature, Ok(bytes(&[R, S])));
+    assert_eq!(signature, Ok(bytes(&["3046", "022100", R, "022100", S])));
 }
 
 #[test]

@@ -7,7 +7,7 @@ import { failureResponse, parseJson } from "../http.ts";
 import { andThen, type Eventually } from "../sharing.ts";
 import type { Path } from "../sight/activity.ts";
 import type { Span } from "../sight/trace.ts";
-import { type Call, isOpen, type Job, readJob, type ValidJob } from "./jobs.ts";
+import { type Call, isOpen, type Job, type Outcome, readJob, type ValidJob } from "./jobs.ts";
 import { findKeys, signHeld } from "./local.ts";
 import { checkSignToken } from "./tokens.ts";
 
@@ -53,14 +53,20 @@ function respond({ activity }: Colo, span: Span, path: Path, jobs: Job[], isBatc
   const elapsedMs = Date.now() - span.start;
   activity.noteRequest(path, elapsedMs, outcomes, span);
 
-  const headers: Record<string, string> = { "server-timing": `${span.timings}total;dur=${elapsedMs};desc=${path}` };
-  const [first = UNSETTLED] = outcomes;
-  if (!isBatch) return "error" in first ? failureResponse(first, headers) : Response.json(first, { headers });
+  const response = isBatch ? batchResponse(outcomes) : singleResponse(outcomes[0] ?? UNSETTLED);
+  // Half the cost of giving the constructor its headers.
+  response.headers.set("server-timing", `${span.timings}total;dur=${elapsedMs};desc=${path}`);
+  return response;
+}
 
-  const shed = outcomes.filter((outcome) => "error" in outcome && outcome.error.code === "overloaded");
-  if (shed.length === outcomes.length && "error" in first) return failureResponse(first, headers);
-  if (shed.length > 0) headers["retry-after"] = "1";
-  return Response.json({ batch: outcomes }, { headers });
+function singleResponse(outcome: Outcome): Response {
+  return "error" in outcome ? failureResponse(outcome) : Response.json(outcome);
+}
+
+function batchResponse(batch: Outcome[]): Response {
+  const shed = batch.filter((outcome) => "error" in outcome && outcome.error.code === "overloaded");
+  if (shed[0] && shed.length === batch.length) return singleResponse(shed[0]);
+  return Response.json({ batch }, shed.length > 0 ? { headers: { "retry-after": "1" } } : undefined);
 }
 
 const UNSETTLED = failure("internal", "the request was neither signed nor refused");

@@ -1,5 +1,6 @@
 /// <reference lib="esnext.typedarrays" />
 // One signature to make, from its request to its outcome.
+import * as z from "zod";
 import { isServerHandshake } from "../../../core/signing/handshake.ts";
 import type { Signable } from "../../../core/signing/key.ts";
 import { type SignFailure, SignRequest, type SignResult } from "../../../schemas/edge.ts";
@@ -8,6 +9,9 @@ import type { SignScope } from "../../../schemas/tokens.ts";
 import { describeIssue, failure } from "../errors.ts";
 import type { Span } from "../sight/trace.ts";
 import type { KeyAccess } from "./keyring.ts";
+
+/** A Worker may generate code only while it starts. */
+const FastSignRequest = z.compile(SignRequest, { strict: true });
 
 export type Outcome = SignResult | SignFailure;
 
@@ -32,7 +36,7 @@ export interface ValidJob extends Job, Signable {
 }
 
 export function readJob(item: unknown, scope: SignScope): Job | ValidJob {
-  const parsed = SignRequest.safeParse(item);
+  const parsed = FastSignRequest.safeParse(item);
   if (!parsed.success) return { outcome: failure("bad_request", describeIssue(parsed.error)) };
   const request = parsed.data;
   const text = request.message ?? request.digest;

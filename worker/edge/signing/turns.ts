@@ -17,7 +17,7 @@ export class Turns {
   readonly #backlogs = new Map<string, number>();
   readonly #queues = new Map<string, { usedMs: number; waiters: Waiter[] }>();
   #spentMs = 0;
-  #pausing = false;
+  #scheduled = false;
 
   /** Returns false if the zone has too much waiting. Otherwise `release` must follow. */
   reserve(zone: string, costMs: number): boolean {
@@ -37,7 +37,7 @@ export class Turns {
   takeNow(costMs: number): boolean {
     if (this.#spentMs >= TURN_MS) return false;
     this.#spentMs += costMs;
-    this.#pauseIfSpent();
+    this.#scheduleNextTurn();
     return true;
   }
 
@@ -52,19 +52,20 @@ export class Turns {
       await within(deadline - Date.now(), promise);
     } finally {
       waiter.wake = undefined;
-      // Each pause belongs to a request that has just been served, so no one request has to outlive the overload.
-      this.#pauseIfSpent();
+      // Each timer belongs to a request that has just been served, so no one request has to outlive the overload.
+      this.#scheduleNextTurn();
     }
   }
 
-  #pauseIfSpent(): void {
-    if (this.#pausing || this.#spentMs < TURN_MS) return;
-    this.#pausing = true;
+  /** Halfway, as a timer takes a millisecond: it is then due when the turn ends, and at an ordinary pace nothing waits. */
+  #scheduleNextTurn(): void {
+    if (this.#scheduled || this.#spentMs < TURN_MS / 2) return;
+    this.#scheduled = true;
     inBackground(scheduler.wait(0).then(() => this.#startTurn()));
   }
 
   #startTurn(): void {
-    this.#pausing = false;
+    this.#scheduled = false;
     this.#spentMs = 0;
     for (let next = this.#leastServed(); next && this.#spentMs < TURN_MS; next = this.#leastServed()) {
       const [zone, queue] = next;
