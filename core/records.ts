@@ -16,6 +16,8 @@ export type Verified<Kind extends RecordKind = RecordKind> = {
   [K in Kind]: Position & { kind: K; name: RecordName<K>; body: RecordBody<K> | null; [verified]: true };
 }[Kind];
 
+const NEWER_FORMAT = "the record is in a newer format than this geokey reads";
+
 export class RecordError extends Error {
   override name = "RecordError";
 }
@@ -25,17 +27,26 @@ export function signRecord(signer: Signer, position: Position, name: RecordName,
 }
 
 export function verifyRecord(verifier: Verifier, signed: string): Verified {
-  const value = verifier.open("record", signed);
+  const value = openRecord(verifier, signed);
   if (value === undefined) throw new RecordError("the record does not bear control's signature");
   const envelope = RecordEnvelope.safeParse(value);
   const kind = envelope.data?.name.split("/")[0] ?? "";
   if (!envelope.success || !Object.hasOwn(recordBodies, kind)) {
-    throw new RecordError("the record is in a newer format than this geokey reads");
+    throw new RecordError(NEWER_FORMAT);
   }
   const { epoch, number, name } = envelope.data;
   const body = recordBodies[kind as RecordKind].nullable().safeParse(envelope.data.body);
   if (!body.success) throw new RecordError(`the record ${name} has a malformed body`);
   return { epoch, number, kind, name, body: body.data } as Verified;
+}
+
+function openRecord(verifier: Verifier, signed: string): unknown {
+  try {
+    return verifier.open("record", signed);
+  } catch {
+    // Control signed it, but it is not JSON.
+    throw new RecordError(NEWER_FORMAT);
+  }
 }
 
 /** Also checks the name, or one genuine record could be stored in the place of another. */
