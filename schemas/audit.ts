@@ -24,6 +24,8 @@ export const KeyHistory = z.object({
   key_id: KeyId,
   hosts: z.array(z.string()),
   arrived_sealed: z.boolean(),
+  /** Colos that could also open it, between a backup and its restore. */
+  could_open_undated: z.array(ColoId),
   periods: z.array(
     z.object({
       policy: z.string().nullable(),

@@ -21,7 +21,10 @@ export const KeyName = z.strictObject({ zone: Id, key_id: KeyId });
 export type KeyName = z.infer<typeof KeyName>;
 
 export const FeedPage = z.object({
-  /** Signed records in order; only the latest of each name is kept. A new epoch starts from its beginning. */
+  /**
+   * Signed records in order, after any later ones that they depend on. Only the latest of each name is kept.
+   * A new epoch starts from its beginning.
+   */
   records: z.array(z.string()),
   /** The next `after`. */
   through: Position,
@@ -38,7 +41,7 @@ export type FeedPage = z.infer<typeof FeedPage>;
 export const Proof = z.strictObject({ ...KeyName.shape, signature: Base64.max(1024) });
 export type Proof = z.infer<typeof Proof>;
 
-/** `POST /v1/feed/records`, deletions included, in as many requests as it takes. */
+/** `POST /v1/feed/records`, deletions included, in order and in as many requests as it takes. */
 export const HeldRecords = z.strictObject({ records: z.array(z.string()).max(MAX_FEED_RECORDS), last: z.boolean() });
 
 const Count = z.int().nonnegative();

@@ -53,6 +53,8 @@ export const recordBodies = {
     arrived_sealed: z.boolean(),
     /** For a key in its grace period: the certificate whose renewal replaced it, and when it stops signing. */
     replaced: z.object({ certificate: Id, until: Time }).optional(),
+    /** The colos outside its policy that could once open it, so that a restore still knows to whom it is exposed. */
+    former_holders: z.array(ColoId).optional(),
   }),
 
   /** `certificate/ZONE/ID`. Published once a holder has proved its key. The highest priority wins. */

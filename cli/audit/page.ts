@@ -2,7 +2,7 @@
 import { html, raw } from "hono/html";
 import type { KeyHistory } from "../../schemas/audit.ts";
 import type { AuditReport } from "./report.ts";
-import { controlCountries, couldOpen } from "./report.ts";
+import { controlCountries, couldOpen, UNDATED } from "./report.ts";
 
 type Markup = ReturnType<typeof html>;
 
@@ -51,6 +51,7 @@ function keySection(key: KeyHistory): Markup {
 <dl>
   <dt>Key id</dt><dd><code>${key.key_id}</code></dd>
   <dt>Arrived</dt><dd>${key.arrived_sealed ? "sealed by its owner" : "in the clear, and was sealed by control"}</dd>
+  ${key.could_open_undated.length > 0 ? html`<dt>${UNDATED}</dt><dd>${key.could_open_undated.join(", ")}</dd>` : ""}
 </dl>
 <table>
 <thead><tr><th>Period</th><th>Policy</th><th>Could open it</th><th>Reported opening it</th><th>Control was in</th></tr></thead>

@@ -1,9 +1,11 @@
 import type { KeyHistory } from "../../schemas/audit.ts";
 import { everyItem } from "../../sdk/client.ts";
-import { policyName, table } from "../output.ts";
+import { listing, policyName, table } from "../output.ts";
 import type { ZoneTarget } from "../target.ts";
 
 type Period = KeyHistory["periods"][number];
+
+export const UNDATED = "Could also open it, in a time that a restore lost";
 
 export interface AuditReport {
   api: string;
@@ -25,6 +27,7 @@ export function describeReport({ keys }: AuditReport): string[] {
   if (keys.length === 0) return ["There is no key to report on."];
   return keys.flatMap((key) => [
     ...table([[key.key_id, key.arrived_sealed ? "arrived sealed" : "sealed by control", key.hosts.join(", ")]]),
+    ...listing(`  ${UNDATED}`, key.could_open_undated),
     ...key.periods.flatMap((period) => [
       `  ${period.from} to ${period.until ?? "now"}`,
       ...table([

@@ -32,7 +32,7 @@ export class HoardingColo {
     return this.world.directClient(this.token).enrol({ identity, credential_hash, relay });
   }
 
-  async follow() {
+  async follow(afterEachPage = () => {}) {
     for (;;) {
       const page = await this.client.followFeed({ after: this.position, wait_ms: 0 });
       if (page.send_records_after) {
@@ -41,6 +41,7 @@ export class HoardingColo {
         return;
       }
       for (const signed of page.records) this.#store(signed);
+      afterEachPage();
       const moved = isAfter(page.through, this.position);
       this.position = page.through;
       if (moved && !isAfter(page.head, page.through)) this.#dropEarlierEpochs();

@@ -137,3 +137,49 @@ it("a revoked colo's word alone does not finish a restore while a colo that repl
   await finishRestore(world);
   expect((await world.admin.status()).restoring).toEqual({ waiting_for: ["unknown-colo"] });
 });
+
+it("a restore keeps the exposure to a colo, and under a policy, that came and went after the backup", async () => {
+  const world = await World.create(["FRA", "AMS", "NRT"]);
+  const { admin, zone } = world;
+  const held = await world.upload("region: EU", "held.example");
+  const widened = await world.upload("country: DE", "widened.example");
+  const untouched = await world.upload("country: NL", "untouched.example");
+  const backup = await backUp(world);
+  await world.join("MAD");
+  await admin.setPolicy({ ...widened.name, policy: "country: DE or country: JP" });
+  await admin.setPolicy({ ...widened.name, policy: "country: DE" });
+  await admin.revokeColos({ colos: ["MAD"] });
+  await world.settle();
+  const exposures = () =>
+    Promise.all([held, widened, untouched].map(async ({ name }) => (await admin.getKey(name)).exposed_to));
+
+  // The second restore has only what the first one published.
+  for (const _ of [1, 2]) {
+    await loseAndRestore(world, backup);
+    await finishRestore(world);
+    expect(await exposures()).toEqual([["MAD"], [], []]);
+  }
+  expect((await admin.auditReport(widened.name)).items[0].could_open_undated).toEqual(["NRT"]);
+  expect((await admin.revokeColos({ colos: ["NRT"] })).exposed.keys).toMatchObject([widened.name]);
+  expect(await exposures()).toEqual([["MAD"], ["NRT"], []]);
+  expect((await admin.listKeys({ zone, exposed: true })).items).toHaveLength(2);
+  await expect(world.invite("MAD")).rejects.toThrow(/never used again/);
+});
+
+it("a colo that fails while sending its records is asked for the rest, until control is restored afresh", async () => {
+  const world = await World.create(["FRA"]);
+  const backup = await backUp(world);
+  await world.upload(null);
+  await world.settle();
+  await loseAndRestore(world, backup);
+  const { client, records, position } = world.colos.get("FRA");
+  const askedAfter = async () => (await client.followFeed({ after: position, wait_ms: 0 })).send_records_after;
+  const start = await askedAfter();
+  const { signed, epoch, number } = [...records.values()].find((record) => record.number > start.number);
+
+  await client.sendRecords({ records: [signed], last: false });
+  await world.restart();
+  expect(await askedAfter()).toEqual({ epoch, number });
+  await loseAndRestore(world, backup);
+  expect(await askedAfter()).toEqual(start);
+});

@@ -1,4 +1,5 @@
 // Replays onto a backup the newest record of each name that colos received after it.
+
 import type { Verified } from "../../../core/records.ts";
 import { openUnverified } from "../../../core/signed.ts";
 import type { RecordBody, RecordKind } from "../../../schemas/records.ts";
@@ -15,6 +16,8 @@ import type { ControlPlane } from "../control.ts";
 import { retireColos } from "../fleet/changes.ts";
 import { regrant, saveColo, startGrant } from "../fleet/grants.ts";
 import { isRetired } from "../fleet/inventory.ts";
+import { flagExposedKeys } from "../keys/exposure.ts";
+import { noteLostHolders } from "../keys/history.ts";
 import { dropKey, findKey, isInUse, saveKey, setGrace, THE_KEY } from "../keys/keys.ts";
 import { findPolicyKey, insertPolicyKey } from "../keys/policy-keys.ts";
 import { nextGeneration } from "../rotation/generations.ts";
@@ -58,7 +61,7 @@ const ADDITIONS: { [Kind in RecordKind]?: Replay<RecordBody<Kind>> } = {
     if (!findPolicyKey(control, key.id)) insertPolicyKey(control, { ...key, closed: 1 }, change.time);
   },
 
-  key(control, change, { replaced, ...key }) {
+  key(control, change, { replaced, former_holders = [], ...key }) {
     const policyKey = findPolicyKey(control, key.policy_key);
     if (!policyKey) return change.note("unmerged", { zone: key.zone, key_id: key.key_id });
     if (findKey(control, key)?.policy !== policyKey.policy) {
@@ -68,6 +71,7 @@ const ADDITIONS: { [Kind in RecordKind]?: Replay<RecordBody<Kind>> } = {
         key.key_id,
       );
     }
+    noteLostHolders(control, key, former_holders);
     saveKey(control, change, { ...key, policy: policyKey.policy, arrived_sealed: Number(key.arrived_sealed) });
     if (replaced)
       setGrace(control, change, key, { retires_at: Date.parse(replaced.until), replaced_in: replaced.certificate });
@@ -135,6 +139,7 @@ export function mergeHeldRecords(control: ControlPlane, change: Change): void {
     }
   }
   regrant(control, change);
+  flagExposedKeys(control);
 }
 
 /** They were verified on arrival. Read one at a time, as there may be more than fit in memory. */

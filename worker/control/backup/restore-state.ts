@@ -11,8 +11,8 @@ const UNKNOWN_COLO = "unknown-colo";
 /** Control publishes nothing in any of these. */
 export type RestoreState =
   | { phase: "loading" }
-  /** `heard` are the colos that have sent all their records from after the backup's position. */
-  | { phase: "merging"; backup: Position; heard: string[] }
+  /** `heard` are the colos that have sent all their records from after the backup's position; others, up to `received`. */
+  | { phase: "merging"; backup: Position; heard: string[]; received?: Record<string, Position> }
   | { phase: "rekeying" };
 
 export function restoreState(control: ControlPlane): RestoreState | undefined {

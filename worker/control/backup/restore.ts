@@ -68,7 +68,12 @@ export function receiveHeldRecords(
       if (isAfter({ epoch, number }, newest))
         db.put("held_records", { name, epoch, number, signed, digest: sha256Hex(signed) });
     }
-    if (last) db.setMeta("restore", { ...state, heard: [...state.heard, colo] });
+    const final = records.at(-1);
+    if (last) db.setMeta("restore", { ...state, heard: [...new Set(state.heard).add(colo)] });
+    else if (final) {
+      const { epoch, number } = openUnverified(final) as Position;
+      db.setMeta("restore", { ...state, received: { ...state.received, [colo]: { epoch, number } } });
+    }
   });
 }
 

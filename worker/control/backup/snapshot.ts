@@ -19,7 +19,6 @@ export const BACKED_UP: Record<string, string> = {
       "control_countries",
       "zones",
       "colos",
-
       "grants",
       "generations",
       "policies",
@@ -78,14 +77,11 @@ export function readBackup(
 ): Output<"readBackup"> {
   if (control.db.getMeta<Snapshot>("snapshot")?.id !== id)
     notFound(`snapshot ${id}; it was read to its end, replaced or left for an hour`);
-  const rows = control.db.all<{ serial: number; source: string; json: string }>(
-    "SELECT * FROM snapshot WHERE serial > ? ORDER BY serial LIMIT ?",
-    Number(cursor) || 0,
-    limit + 1,
-  );
+  const [from, after] = ["snapshot WHERE serial > ? ORDER BY serial", Number(cursor) || 0];
+  const size = control.db.rowsThatFit(limit, "json", from, after);
   const page = pageOf(
-    rows,
-    limit,
+    control.db.all<{ serial: number; source: string; json: string }>(`SELECT * FROM ${from} LIMIT ?`, after, size + 1),
+    size,
     (row) => row.serial,
     ({ source, json }) => ({ table: source, row: Object.assign({}, ...JSON.parse(json)) }),
   );

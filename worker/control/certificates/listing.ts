@@ -39,21 +39,27 @@ export function getCertificate(control: ControlPlane, zone: string, id: string):
 export function listCertificates(control: ControlPlane, input: ParsedInput<"listCertificates">): Page<Certificate> {
   const { zone, search = "", host, cursor, limit } = input;
   // CROSS JOIN makes SQLite start from the host's few rows, not from the zone's many.
-  const from =
+  const source =
     host === undefined
       ? "certificates"
       : "(SELECT certificate FROM hosts WHERE host = ?) CROSS JOIN certificates ON id = certificate";
-  const rows = control.db.all<CertificateRow>(
-    `SELECT certificates.* FROM ${from} WHERE zone = ? AND serial < ? AND instr(hosts, ?) ORDER BY serial DESC LIMIT ?`,
+  const from = `${source} WHERE zone = ? AND serial < ? AND instr(hosts, ?) ORDER BY serial DESC`;
+  const bindings = [
     ...(host === undefined ? [] : [host.trim().toLowerCase()]),
     zone,
     Number(cursor) || Number.MAX_SAFE_INTEGER,
     search.trim().toLowerCase(),
-    limit + 1,
-  );
+  ];
+  // The serials first, because a search may read the whole zone and so must run only once.
+  const serials = control.db.column(`SELECT serial FROM ${from} LIMIT ?`, ...bindings, limit + 1);
+  const [found, list] = [
+    "certificates WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY serial DESC",
+    JSON.stringify(serials),
+  ];
+  const size = control.db.rowsThatFit(limit, "chain", found, list);
   return pageOf(
-    rows,
-    limit,
+    control.db.all<CertificateRow>(`SELECT * FROM ${found} LIMIT ?`, list, size + 1),
+    size,
     (row) => String(row.serial),
     (row) => describeCertificate(control, row),
   );

@@ -1,10 +1,10 @@
 import { isAfter } from "../../../core/records.ts";
 import type { ParsedInput } from "../../../schemas/api.ts";
-import { type FeedPage, MAX_FEED_RECORDS } from "../../../schemas/feed.ts";
-import type { Position } from "../../../schemas/names.ts";
+import type { FeedPage } from "../../../schemas/feed.ts";
 import { restoreState } from "../backup/restore-state.ts";
 import type { ControlPlane } from "../control.ts";
 import { Refusal } from "../refusal.ts";
+import { readPage } from "./page.ts";
 
 const SHORT_POLL_MS = 1000;
 
@@ -19,7 +19,8 @@ export async function followFeed(
     if (!wanted) await control.presence.until(() => !restoreState(control), Math.min(wait_ms, SHORT_POLL_MS));
     // The head lies ahead, so that no colo, least of all a revoked one, takes this for having caught up.
     const head = { ...after, number: after.number + 1 };
-    return { records: [], through: after, head, challenges: [], send_records_after: wanted ? restore.backup : null };
+    const send_records_after = wanted ? (restore.received?.[colo] ?? restore.backup) : null;
+    return { records: [], through: after, head, challenges: [], send_records_after };
   }
   if (isAfter(after, control.head)) {
     throw new Refusal(
@@ -41,17 +42,4 @@ export async function followFeed(
   // The colo may have been revoked while it waited.
   if (!control.inventory.isEnrolled(colo)) throw new Refusal("forbidden", "this colo was revoked or removed");
   return readPage(control, colo, page.through);
-}
-
-function readPage(control: ControlPlane, colo: string, after: Position): FeedPage {
-  const { head } = control;
-  const rows = control.db.all<{ number: number; signed: string }>(
-    "SELECT number, signed FROM records WHERE epoch = ? AND number > ? AND (audience IS NULL OR audience = ?) ORDER BY number LIMIT ?",
-    head.epoch,
-    after.epoch === head.epoch ? after.number : 0,
-    colo,
-    MAX_FEED_RECORDS,
-  );
-  const through = { epoch: head.epoch, number: rows[MAX_FEED_RECORDS - 1]?.number ?? head.number };
-  return { records: rows.map(({ signed }) => signed), through, head, challenges: [], send_records_after: null };
 }

@@ -31,6 +31,8 @@ type Waiting<Details> = Details & { end(): void };
 /** Where each colo is in the feed, and who is waiting for that or the feed to move. Observations, so not audited. */
 export class Presence {
   readonly reports = new Map<string, { time: number; health: ColoHealth }>();
+  /** Colos that are reading the feed for the first time, and sign nothing until they reach its head. */
+  readonly joining = new Set<string>();
   readonly #db: Database;
   readonly #now: () => number;
   readonly #sightings = new Map<string, Sighting>();

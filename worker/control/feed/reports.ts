@@ -1,8 +1,8 @@
 import type { Output } from "../../../schemas/api.ts";
 import type { ColoReport } from "../../../schemas/feed.ts";
 import type { RoundTrip } from "../../../schemas/fleet.ts";
-import { noteOpening } from "../audit/report.ts";
 import { type ControlPlane, isoTime } from "../control.ts";
+import { noteOpening } from "../keys/history.ts";
 
 const ROUND_TRIP_LIFE_MS = 7 * 24 * 60 * 60_000;
 

@@ -4,7 +4,7 @@ import type { Token } from "../../../schemas/tokens.ts";
 import type { ControlPlane } from "../control.ts";
 import { awaitAcknowledgement } from "../feed/acknowledgement.ts";
 import { EXPOSURES } from "../keys/exposure.ts";
-import { policiesInUse, policyText } from "../keys/policies.ts";
+import { POLICY_KEYS, policiesInUse, policyText } from "../keys/policies.ts";
 import { readSettings } from "../settings.ts";
 import type { Actor, Change } from "../store/change.ts";
 import { filterSatisfying, type Inventory, isEnrolled, isHolderInService, isRetired } from "./inventory.ts";
@@ -56,22 +56,23 @@ function effectOnKeys(
     .filter(({ id }) => ids.includes(id))
     .map((colo) => (isEnrolled(colo) ? colo : { ...colo, attributes: after.attributesFor(colo.spec) }));
 
-  const gained: string[] = [];
-  const lost: string[] = [];
+  const gained: number[] = [];
+  const lost: number[] = [];
   const short_policies: FleetEffect["short_policies"] = [];
-  for (const { policy, abe_policy } of policiesInUse(control)) {
+  for (const { serial, policy, abe_policy } of policiesInUse(control)) {
     const opened = filterSatisfying(abe_policy, was);
     const opens = filterSatisfying(abe_policy, willBe);
-    if (opens.some(({ id }) => !opened.some((colo) => colo.id === id))) gained.push(policy);
-    if (opened.some(({ id }) => !opens.some((colo) => colo.id === id))) lost.push(policy);
+    if (opens.some(({ id }) => !opened.some((colo) => colo.id === id))) gained.push(serial);
+    if (opened.some(({ id }) => !opens.some((colo) => colo.id === id))) lost.push(serial);
     if (opens.filter(isHolderInService).length >= opened.filter(isHolderInService).length) continue;
     const holders = after.countHolders(abe_policy, minHolders);
     if (holders < minHolders) short_policies.push({ policy: policyText(policy), holders });
   }
 
   const retired = after.all.filter((colo) => ids.includes(colo.id) && isRetired(colo)).map(({ id }) => id);
-  const under = "policy_key IN (SELECT id FROM policy_keys WHERE policy IN (SELECT value FROM json_each(?)))";
-  const exposedTo = `exposed AND EXISTS (SELECT 1 FROM ${EXPOSURES} AND colo IN (SELECT value FROM json_each(?)))`;
+  // By number, because the policies' texts together can pass the 2 MB that a bound value may have.
+  const under = `policy_key IN (SELECT id FROM ${POLICY_KEYS} WHERE policies.rowid IN (SELECT value FROM json_each(?)))`;
+  const exposedTo = `exposed AND EXISTS (SELECT 1 FROM (${EXPOSURES}) WHERE colo IN (SELECT value FROM json_each(?)))`;
   return {
     gained: sampleKeys(control, under, gained),
     exposed: retired.length > 0 ? sampleKeys(control, exposedTo, retired) : sampleKeys(control, under, lost),
@@ -79,7 +80,7 @@ function effectOnKeys(
   };
 }
 
-function sampleKeys(control: ControlPlane, condition: string, list: string[]): KeySample {
+function sampleKeys(control: ControlPlane, condition: string, list: (string | number)[]): KeySample {
   const from = `keys WHERE ${condition}`;
   const json = JSON.stringify(list);
   const rows = control.db.all<{ zone: string; key_id: string; policy: string }>(

@@ -5,6 +5,7 @@ import { normaliseSite } from "../../../core/policy.ts";
 import type { Output, ParsedInput } from "../../../schemas/api.ts";
 import type { Enrolment } from "../../../schemas/feed.ts";
 import { ColoSpec, MAX_COLOS } from "../../../schemas/fleet.ts";
+import { recordName } from "../../../schemas/records.ts";
 import { type ControlPlane, isoTime } from "../control.ts";
 import { Refusal } from "../refusal.ts";
 import { publishColoKey } from "../rotation/colo-keys.ts";
@@ -47,6 +48,9 @@ export async function addColos(
     const enrolled = colos.find((id) => inventory.find(id) && inventory.require(id).state !== "invited");
     if (enrolled)
       throw new Refusal("conflict", `colo ${enrolled} has already enrolled; use \`geokey colo set\` to change it`);
+    // A restore knows a colo that came and went after the backup only by the record of its deletion.
+    const gone = colos.find((id) => control.db.exists("records WHERE name = ?", recordName.colo(id)));
+    if (gone) throw new Refusal("conflict", `colo ${gone} was revoked or removed; an id is never used again`);
     invitations = specs.map((spec) => invite(control, change, spec));
     if (control.inventory.current.length > MAX_COLOS)
       throw new Refusal("too_large", `a fleet has at most ${MAX_COLOS} colos`);

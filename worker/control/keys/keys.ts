@@ -1,4 +1,5 @@
 // The stored TLS keys. Control has only their envelopes.
+
 import type { ParsedInput } from "../../../schemas/api.ts";
 import type { Key } from "../../../schemas/certificates.ts";
 import type { KeyName } from "../../../schemas/feed.ts";
@@ -8,10 +9,11 @@ import { notFound, Refusal } from "../refusal.ts";
 import { type Actor, type Change, CONTROL_ITSELF } from "../store/change.ts";
 import { type Page, pageOf } from "../store/database.ts";
 import { exposedTo } from "./exposure.ts";
+import { formerHolders } from "./history.ts";
 import { policyText, storedPolicy } from "./policies.ts";
 import { reviewUse } from "./policy-keys.ts";
 
-export type Envelope = Omit<RecordBody<"key">, "arrived_sealed" | "replaced"> & {
+export type Envelope = Omit<RecordBody<"key">, "arrived_sealed" | "replaced" | "former_holders"> & {
   policy: string;
   arrived_sealed: number;
 };
@@ -102,11 +104,13 @@ function writeKey(control: ControlPlane, change: Change, row: KeyRow): void {
   const { zone, key_id, key_type, public_key, policy_key, wrapped_data_key, sealed_key, retires_at, replaced_in } = row;
   const replaced = replaced_in && retires_at ? { certificate: replaced_in, until: isoTime(retires_at) } : undefined;
   const envelope = { zone, key_id, key_type, public_key, policy_key, wrapped_data_key, sealed_key };
+  const former = formerHolders(control, [row], storedPolicy(control, row.policy));
   control.db.put("keys", row);
   change.publish<"key">(recordName.key(zone, key_id), {
     ...envelope,
     arrived_sealed: Boolean(row.arrived_sealed),
     replaced,
+    former_holders: former.length > 0 ? former : undefined,
   });
 }
 

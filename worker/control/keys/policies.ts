@@ -23,8 +23,10 @@ export const canonicalOf = (text: string | null): string => (text === null ? "" 
 
 export const quotePolicy = (canonical: string): string => (canonical ? `\`${canonical}\`` : "everywhere");
 
-export function policiesInUse(control: ControlPlane): Policy[] {
-  return control.db.all(`SELECT DISTINCT policy, abe_policy FROM ${POLICY_KEYS} WHERE remove_after IS NULL`);
+export function policiesInUse(control: ControlPlane): (Policy & { serial: number })[] {
+  return control.db.all(
+    `SELECT DISTINCT policies.rowid AS serial, policy, abe_policy FROM ${POLICY_KEYS} WHERE remove_after IS NULL`,
+  );
 }
 
 /** A policy that a key has, or once had. It stays usable when the fleet shrinks or loses a value that it names. */

@@ -3,10 +3,10 @@ import { proofMessage } from "../../../core/enrolment.ts";
 import { defaultScheme } from "../../../core/signing/schemes.ts";
 import { verifySignature } from "../../../core/signing/verify.ts";
 import type { KeyName, Proof } from "../../../schemas/feed.ts";
-import { noteOpening } from "../audit/report.ts";
 import { type CertificateRow, serve } from "../certificates/certificates.ts";
 import type { ControlPlane } from "../control.ts";
 import { Refusal } from "../refusal.ts";
+import { noteOpening } from "./history.ts";
 import { findKey, THE_KEY } from "./keys.ts";
 
 const PROOF_WAIT_MS = 5000;

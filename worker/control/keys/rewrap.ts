@@ -2,9 +2,9 @@
 import type { ParsedInput } from "../../../schemas/api.ts";
 import type { PolicyEffect } from "../../../schemas/certificates.ts";
 import type { KeyName } from "../../../schemas/feed.ts";
-import { colosThatCouldOpen } from "../audit/report.ts";
 import type { ControlPlane } from "../control.ts";
 import { type Actor, type Change, CONTROL_ITSELF } from "../store/change.ts";
+import { formerHolders } from "./history.ts";
 import type { KeyWrite } from "./intake.ts";
 import { type KeyRow, requireKey, saveKey, THE_KEY } from "./keys.ts";
 import { choosePolicy, type Policy, type PolicyKey, policyText, storedPolicy } from "./policies.ts";
@@ -105,7 +105,7 @@ export function setPolicy(
     const effect = {
       policy: policyText(policy.policy),
       gained: after.filter((id) => !before.includes(id)),
-      could_have_opened: colosThatCouldOpen(control, keys).filter((id) => !after.includes(id)),
+      could_have_opened: formerHolders(control, keys, policy),
       certificates: certificatesOf(control, key),
     };
     const apply = input.dry_run ? undefined : await preparePolicyChange(control, actor, keys, policy);

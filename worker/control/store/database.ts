@@ -11,6 +11,8 @@ export interface Page<Item> {
   cursor: string | null;
 }
 
+const MAX_PAGE_BYTES = 4 * 1024 * 1024;
+
 export class Database {
   readonly #storage: SqlStorage;
 
@@ -40,6 +42,20 @@ export class Database {
 
   exists(from: string, ...bindings: Value[]): boolean {
     return this.value(`SELECT 1 FROM ${from} LIMIT 1`, ...bindings) !== undefined;
+  }
+
+  /** Lowers a page's `limit` where large rows would fill Cloudflare's 128 MB. `from` ends with the page's order. */
+  rowsThatFit(limit: number, column: string, from: string, ...bindings: Value[]): number {
+    let bytes = 0;
+    const overflow = this.column<number>(
+      `SELECT octet_length(${column}) FROM ${from} LIMIT ?`,
+      ...bindings,
+      limit,
+    ).findIndex((size) => {
+      bytes += size;
+      return bytes > MAX_PAGE_BYTES;
+    });
+    return overflow === -1 ? limit : Math.max(1, overflow);
   }
 
   run(query: string, ...bindings: Value[]): void {
