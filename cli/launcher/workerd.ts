@@ -12,6 +12,8 @@ import type { Listener } from "./listener.ts";
 
 const CONTROL_FD = 3;
 const DRAIN_MS = 5000;
+/** Left alone, V8 lets garbage grow to five times what an isolate really holds. */
+const V8_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=25"];
 
 /** Paths of PEM files. */
 export interface TlsFiles {
@@ -108,6 +110,7 @@ export class Workerd {
     const { caFile } = this.#options;
     const tlsOptions = { trustBrowserCas: true, trustedCertificates: caFile ? [embed(caFile)] : [] };
     return {
+      v8Flags: V8_FLAGS,
       services: [
         ...this.#sites.flatMap((site) => site.services),
         // Colos may be on a private network. The only addresses fetched are those that an admin has set.
