@@ -2,11 +2,8 @@
 export default {
   async fetch(request: Request, { DELAYS }: { DELAYS: Record<string, number> }): Promise<Response> {
     const roundTrip = DELAYS[new URL(request.url).origin];
-    if (!roundTrip) return fetch(request);
-    const oneWay = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, roundTrip / 2));
-    await oneWay();
-    const response = await fetch(request);
-    await oneWay();
-    return response;
+    // In one wait, as each timer runs about a millisecond late.
+    if (roundTrip) await new Promise((resolve) => setTimeout(resolve, roundTrip));
+    return fetch(request);
   },
 };

@@ -43,7 +43,7 @@ function send(body: Uint8Array): Promise<Response> {
 
 async function checkForward(json: string): Promise<string> {
   // A session of its own, or all but the first would be refused as replays.
-  const plaintext = Buffer.from(json.replace("SESSION", crypto.randomUUID()));
+  const plaintext = json.replace("SESSION", crypto.randomUUID());
   const sealing = { seal: (context: string) => channel.seal(context, plaintext) };
   const response = await send(new PeerChannel(sealing, "NRT", "FRA").sealForward(content).sealed);
   await response.arrayBuffer();
@@ -52,7 +52,7 @@ async function checkForward(json: string): Promise<string> {
 }
 
 function checkAnswer(json: string): string {
-  const opening = { seal: () => new Uint8Array(), open: () => Buffer.from(json) };
+  const opening = { seal: () => new Uint8Array(), open: () => json };
   try {
     new PeerChannel(opening, "NRT", "FRA").sealForward(content).openAnswer(new Uint8Array());
     return "answer: read";

@@ -35,18 +35,19 @@ pub fn seal_to_colo(identity: &[u8], context: &str, plaintext: Vec<u8>) -> Resul
     geokey_keys::seal_to_colo(identity, context, &Plaintext::new(plaintext)).map_err(malformed)
 }
 
-/// Seals messages between two colos.
+/// Seals text between two colos.
 #[wasm_bindgen]
 pub struct Channel(SealingKey);
 
 #[wasm_bindgen]
 impl Channel {
-    pub fn seal(&self, context: &str, plaintext: &[u8]) -> Vec<u8> {
-        self.0.seal(&["geokey forward", context], plaintext)
+    pub fn seal(&self, context: &str, text: &str) -> Vec<u8> {
+        self.0.seal(&["geokey forward", context], text.as_bytes())
     }
 
-    pub fn open(&self, context: &str, sealed: &[u8]) -> Result<Uint8Array, JsValue> {
-        expose(self.0.open(&["geokey forward", context], sealed))
+    pub fn open(&self, context: &str, sealed: &[u8]) -> Result<String, JsValue> {
+        let plaintext = self.0.open(&["geokey forward", context], sealed).map_err(malformed)?;
+        Ok(String::from_utf8_lossy(&plaintext).into_owned())
     }
 }
 

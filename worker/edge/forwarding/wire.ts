@@ -36,8 +36,8 @@ export const Answer = z.strictObject({
 });
 export type Answer = z.infer<typeof Answer>;
 
-const encoder = new TextEncoder();
-const decoder = new TextDecoder();
+const FastForward = z.compile(Forward, { strict: true });
+const FastAnswer = z.compile(Answer, { strict: true });
 
 /** This colo's end of the channel to one peer. Opening throws unless that peer sealed the bytes for that purpose. */
 export class PeerChannel {
@@ -60,12 +60,12 @@ export class PeerChannel {
     const forward: Forward = { session: this.#session, number: ++this.#sent, ...content };
     return {
       sealed: this.#seal(`forward ${this.#outward}`, forward),
-      openAnswer: (sealed) => Answer.parse(this.#open(answerContext(this.#inward, forward), sealed)),
+      openAnswer: (sealed) => FastAnswer.parse(this.#open(answerContext(this.#inward, forward), sealed)),
     };
   }
 
   openForward(sealed: Uint8Array): Forward {
-    return Forward.parse(this.#open(`forward ${this.#inward}`, sealed));
+    return FastForward.parse(this.#open(`forward ${this.#inward}`, sealed));
   }
 
   sealAnswer(forward: Forward, answer: Answer): Uint8Array {
@@ -73,11 +73,11 @@ export class PeerChannel {
   }
 
   #seal(context: string, value: unknown): Uint8Array {
-    return this.#channel.seal(context, encoder.encode(JSON.stringify(value)));
+    return this.#channel.seal(context, JSON.stringify(value));
   }
 
   #open(context: string, sealed: Uint8Array): unknown {
-    return JSON.parse(decoder.decode(this.#channel.open(context, sealed)));
+    return JSON.parse(this.#channel.open(context, sealed));
   }
 }
 
