@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { normaliseCountry } from "../policy.ts";
-import { rankPeers, timePeers } from "../ranking.ts";
+import { timePeers } from "../ranking.ts";
 import { LINKS, ZONES } from "./backbone.ts";
 import { COEFFICIENTS } from "./coefficients.ts";
 import { modelledRtt } from "./index.ts";
@@ -42,11 +42,7 @@ test("every name in the map and the coefficients refers to something", () => {
   expect(zoneCountries.map(normaliseCountry)).toEqual(zoneCountries);
 });
 
-test("peers are ranked by measurement where there is one, without the colo itself, and by id in a tie", () => {
+test("peers are ranked nearest first, without the colo itself, and by id in a tie", () => {
   const twin = { ...HAM, id: "HAM2" };
-  expect(rankPeers(FRA, [MEL, twin, FRA, ARN, HAM])).toEqual([HAM, twin, ARN, MEL]);
-  expect(timePeers(FRA, [HAM, ARN], new Map([["HAM", 90]]))).toMatchObject([
-    { peer: ARN, source: "modelled" },
-    { peer: HAM, source: "measured", rttMs: 90 },
-  ]);
+  expect(timePeers(FRA, [MEL, twin, FRA, ARN, HAM]).map(({ peer }) => peer)).toEqual([HAM, twin, ARN, MEL]);
 });

@@ -58,7 +58,8 @@ export function buildModel(coefficients: Coefficients): (a: Located, b: Located)
   const zoneMsPerKm = zones.map((zone) => landMsPerKm * (zone.detour ?? 1) * (factors[zone.name] ?? 1));
   const between = hubToHubMs(coefficients, zoneMsPerKm);
   return (a, b) => {
-    const [paceA, paceB] = [zoneMsPerKm[a.zone] as number, zoneMsPerKm[b.zone] as number];
+    const paceA = zoneMsPerKm[a.zone] as number;
+    const paceB = zoneMsPerKm[b.zone] as number;
     const km = distanceKm(a.point, b.point);
     let travel = a.zone === b.zone ? km * paceA : Infinity;
     for (const exit of a.hubs) {

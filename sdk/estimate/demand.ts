@@ -9,8 +9,8 @@ export interface Origin extends Place {
   population: number;
   /** Its part of all traffic, from 0 to 1. */
   share: number;
-  /** The indexes of all colos, nearest first; its clients enter at the first that is up. */
-  entries: Uint16Array;
+  /** The index of the colo at which its clients enter, which is the nearest that is up, or -1. */
+  entry(up?: boolean[]): number;
 }
 
 /** A traffic mix that cannot be used. */
@@ -43,7 +43,7 @@ export function origins(colos: Place[], traffic?: Traffic): Origin[] {
     ...origin,
     share: origin.share / total,
     regions: regionsOf(origin),
-    entries: entriesOf(origin, colos, points),
+    entry: entryFinder(origin, colos, points),
   }));
 }
 
@@ -60,10 +60,20 @@ function normaliseTraffic(traffic: Traffic): Map<string, number> {
   return weights;
 }
 
-function entriesOf(origin: Place, colos: Place[], points: Point[]): Uint16Array {
+function entryFinder(origin: Place, colos: Place[], points: Point[]): Origin["entry"] {
   const from = toPoint(origin.lat, origin.lon);
-  const km = points.map(
-    (to, index) => distanceKm(from, to) * (colos[index]?.country === origin.country ? 1 : BORDER_PENALTY),
-  );
-  return Uint16Array.from(km.keys()).sort((a, b) => (km[a] as number) - (km[b] as number));
+  const search = (up?: boolean[]): number => {
+    let nearest = -1;
+    let least = Infinity;
+    for (let index = 0; index < points.length; index++) {
+      const penalty = colos[index]?.country === origin.country ? 1 : BORDER_PENALTY;
+      const km = distanceKm(from, points[index] as Point) * penalty;
+      if (km >= least || up?.[index] === false) continue;
+      nearest = index;
+      least = km;
+    }
+    return nearest;
+  };
+  const usual = search();
+  return (up) => (up?.[usual] === false ? search(up) : usual);
 }

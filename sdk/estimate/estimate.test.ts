@@ -84,6 +84,23 @@ describe("an estimate", () => {
     expect(routes.find(({ id }) => id === "AMS")).toMatchObject({ rtt_ms: 230, source: "measured" });
   });
 
+  test("puts a modelled holder before one that is measured to be slower", () => {
+    const { colos: routes } = estimate({ policy: "region: EU", colos, roundTrips: trips("FRA", { FRA2: 90, CDG: 1 }) });
+    expect(routes[0].targets).toMatchObject([
+      { id: "CDG", source: "measured" },
+      { id: "AMS", source: "modelled" },
+      { id: "FRA2", rtt_ms: 90 },
+    ]);
+  });
+
+  test("follows a colo that has moved", () => {
+    const fromTokyo = (fleet: FleetColo[]) => estimate({ policy: "country: US", colos: fleet }).colos[6].nearest;
+    expect(fromTokyo(colos)).toBe("SJC");
+    expect(fromTokyo(colos.map((colo) => (colo.id === "IAD" ? { ...colo, lat: 47.6, lon: -122.3 } : colo)))).toBe(
+      "IAD",
+    );
+  });
+
   test("shows what losing the busiest holder costs", () => {
     const { busiest, ...counts } = result.redundancy;
     expect(counts).toEqual({ holders: 3, cities: 2, countries: 2, forwarded_share: expect.closeTo(0.6) });

@@ -1,9 +1,8 @@
 import type { Vocabulary } from "../../core/policy.ts";
-import type { RankedPeer } from "../../core/ranking.ts";
 import type { ColoEstimate, Estimate, Latency, PlaceEstimate, Redundancy, Traffic } from "../../schemas/estimate.ts";
 import type { RoundTrip } from "../../schemas/fleet.ts";
 import { type Origin, origins } from "./demand.ts";
-import { Routes } from "./routes.ts";
+import { type Route, Routes } from "./routes.ts";
 import { roundMs, sum, summarise } from "./statistics.ts";
 import { type FleetColo, Judge } from "./verdict.ts";
 
@@ -49,9 +48,8 @@ export class Estimator {
     this.#nodes = this.#judge.serving.map((colo, index) => ({ ...colo, index }));
     this.#routes = new Routes(this.#nodes, input.roundTrips ?? []);
     this.#origins = origins(this.#nodes, input.traffic);
-    this.#shares = this.#nodes.map(({ index }) =>
-      sum(this.#origins.filter((origin) => origin.entries[0] === index).map((origin) => origin.share)),
-    );
+    this.#shares = this.#nodes.map(() => 0);
+    for (const { entry, share } of this.#origins) this.#shares[entry()] = (this.#shares[entry()] ?? 0) + share;
     this.#regions = groupIndexes(this.#origins.map((origin) => origin.regions));
     this.#countries = groupIndexes(this.#origins.map((origin) => [origin.country]));
   }
@@ -95,16 +93,14 @@ export class Estimator {
     };
   }
 
-  #targets(from: number, { up, holds }: Scenario, most: number): RankedPeer<Node>[] {
+  #targets(from: number, { up, holds }: Scenario, most: number): Route<Node>[] {
     return this.#routes.nearest(from, (index) => holds[index] === true && up[index] === true, most);
   }
 
   /** For each origin, the round trip from the colo where it enters to the one that signs. */
   #addedMs(scenario: Scenario): number[] {
     const byColo = scenario.opens.map((opens, index) => (opens ? 0 : this.#targets(index, scenario, 1)[0]?.rttMs));
-    return this.#origins.map(
-      ({ entries }) => byColo[entries.find((index) => scenario.up[index] === true) ?? -1] ?? Infinity,
-    );
+    return this.#origins.map(({ entry }) => byColo[entry(scenario.up)] ?? Infinity);
   }
 
   #overall(added: number[]): Latency | null {

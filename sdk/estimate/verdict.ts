@@ -68,7 +68,7 @@ export class Judge {
       return { message: sentences.join(" "), reason: sentences.join(" "), suggestion: null };
     }
     sentences.push(...this.#countParts(canonical));
-    const suggestion = this.vocabulary.smallestChange(canonical, minHolders, nearestFirst(candidates, matching[0]));
+    const suggestion = this.vocabulary.smallestChange(canonical, minHolders, byDistance(candidates, matching[0]));
     const advice = suggestion
       ? `${suggestion.summary}: \`${suggestion.policy}\` has ${suggestion.holders}.`
       : "Widen the policy, add colos or lower min-holders.";
@@ -85,7 +85,7 @@ function isServing(colo: FleetColo): boolean {
   return (colo.state ?? "serving") === "serving";
 }
 
-function nearestFirst(colos: FleetColo[], anchor: FleetColo | undefined): FleetColo[] {
+function byDistance(colos: FleetColo[], anchor: FleetColo | undefined): FleetColo[] {
   return anchor ? colos.toSorted((a, b) => modelledRtt(anchor, a) - modelledRtt(anchor, b)) : colos;
 }
 

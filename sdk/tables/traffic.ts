@@ -30,6 +30,7 @@ export function readTrafficFile(text: string): Traffic {
   for (const [index, row] of rows.entries()) {
     const country = inRow(row, () => normaliseCountry(row.cells[countryColumn] ?? ""));
     traffic[country] = (traffic[country] ?? 0) + (weights[index] as number);
+    if (traffic[country] === Infinity) throw new TableError(`the weights of ${country} are too large to add.`, row);
   }
   if (!weights.some((weight) => weight > 0)) throw new TableError("No country has a weight above 0.");
   return traffic;

@@ -58,7 +58,7 @@ impl Country {
 
     /// The state that governs this country, if it is a territory.
     pub fn governor(&self) -> Option<&'static Self> {
-        Self::find(self.state).filter(|state| state.code != self.code)
+        if self.state == self.code { None } else { Self::find(self.state) }
     }
 
     /// Whether any of the country lies in a built-in region.
