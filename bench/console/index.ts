@@ -64,10 +64,10 @@ async function reportWeight(page: Page, link: string): Promise<void> {
 }
 
 /**
- * Runs in the page. When the map changes it adds a dot, which is therefore drawn in the same frame;
- * Element Timing then says when that frame reached the screen, rasterising included.
+ * Runs in the page. When the map is drawn it adds a dot, which is therefore in the same frame. Element Timing then says
+ * when that frame reached the screen, rasterising included. `isFinal` is false if the map was drawn again after that.
  */
-function watchNextRepaint(): { milliseconds: Promise<number> } {
+function watchNextRepaint(): { milliseconds: Promise<number>; isFinal(): boolean } {
   let pressed = Number.NaN;
   addEventListener(
     "keydown",
@@ -79,10 +79,14 @@ function watchNextRepaint(): { milliseconds: Promise<number> } {
   const dot = Object.assign(document.createElement("div"), { textContent: "." });
   dot.setAttribute("elementtiming", "repaint");
   Object.assign(dot.style, { position: "fixed", top: "0", left: "0" });
-  new MutationObserver((_, observer) => {
-    observer.disconnect();
-    document.body.append(dot);
-  }).observe(document.querySelector(".map-frame") as Element, { subtree: true, attributeFilter: ["class"] });
+  const context = document
+    .querySelector<HTMLCanvasElement>(".map canvas")
+    ?.getContext("2d") as CanvasRenderingContext2D;
+  let drawings = 0;
+  context.reset = () => {
+    if (drawings++ === 0) document.body.append(dot);
+    CanvasRenderingContext2D.prototype.reset.call(context);
+  };
   const milliseconds = new Promise<number>((resolve, reject) => {
     setTimeout(() => reject(new Error("the map was not repainted")), 30_000);
     new PerformanceObserver((entries, observer) => {
@@ -91,7 +95,7 @@ function watchNextRepaint(): { milliseconds: Promise<number> } {
       resolve((entries.getEntries()[0]?.startTime ?? Number.NaN) - pressed);
     }).observe({ type: "element" });
   });
-  return { milliseconds };
+  return { milliseconds, isFinal: () => drawings === 1 };
 }
 
 async function reportTyping(page: Page): Promise<void> {
@@ -109,6 +113,7 @@ async function reportTyping(page: Page): Promise<void> {
       await page.waitForTimeout(PAUSE_MS);
       samples.push(await watch.evaluate(({ milliseconds }) => milliseconds));
       deepStrictEqual(await holdersOnMap(page), estimator.estimate(policy).holders.toSorted());
+      ok(await watch.evaluate(({ isFinal }) => isFinal()));
     }
   }
   ok(samples.every((sample) => sample > 0));

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import type { Page, Request } from "@playwright/test";
 import { type PrivateKey, readKeyFiles } from "../../sdk/keyfiles/index.ts";
 import { uploadCertificate } from "../../sdk/upload.ts";
@@ -5,7 +6,7 @@ import { placesWith, tracesOf } from "../e2e/key-search.ts";
 import { EU_BUT_FRANCE, newCertificate, upload } from "../edge/client.ts";
 import { openssl } from "../support/openssl.ts";
 import { expect, expectAccessible, test } from "./fixtures.ts";
-import { button, chooseFile, fact, row, writePolicy } from "./views.ts";
+import { areaInColour, button, chooseFile, fact, row, STRONG_ARC_AREA, writePolicy } from "./views.ts";
 
 /** Where the secrets turn up among all that the page has sent, stored or shown. */
 async function leaks(page: Page, requests: Request[], secrets: (Buffer | string)[]) {
@@ -54,7 +55,7 @@ test("uploads, signs through a holder and deletes, and no request carries the ke
   await expect(page.getByRole("status").filter({ hasText: "Signature verified" })).toContainText(
     /NRT forwarded it to (AMS|FRA|WAW)/,
   );
-  await expect(page.locator(".overlay .arc.strong")).toHaveAttribute("d", /^M\d/);
+  await expect.poll(() => areaInColour(page, "accent")).toBeGreaterThan(STRONG_ARC_AREA);
 
   await button(page, "Delete").click();
   await button(page, "Delete certificate").click();
@@ -185,4 +186,30 @@ test("pages and searches a zone's certificates", async ({ page, open, fleet }) =
   await expect(sites).toHaveText(["site-27.example.org"]);
   await page.getByRole("searchbox").fill("%");
   await expect(page.getByText("No hostname matches")).toBeVisible();
+});
+
+test("a long custody report says that it is cut short, and is whole when saved or printed", async ({
+  page,
+  open,
+  fleet,
+}) => {
+  const { id: zone } = await fleet.admin.createZone({ name: "long" });
+  await Promise.all(
+    Array.from({ length: 101 }, async (_, index) =>
+      uploadCertificate(fleet.admin, { zone, policy: null, ...(await newCertificate(`long-${index}.example.org`)) }),
+    ),
+  );
+  await open(`/audit/report?zone=${zone}`);
+  await expect(fact(page, "Covers")).toContainText("Only the first 100 keys");
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Download JSON").click()]);
+  expect(JSON.parse(await readFile(await download.path(), "utf8")).keys).toHaveLength(101);
+
+  const printed = await page.evaluateHandle(() => {
+    const { promise, resolve } = Promise.withResolvers<number>();
+    window.print = () => resolve(document.querySelectorAll("article").length);
+    return { promise };
+  });
+  await button(page, "Print").click();
+  expect(await printed.evaluate(({ promise }) => promise)).toBe(101);
+  await expect(fact(page, "Covers")).toHaveText("Every key, deleted ones included");
 });

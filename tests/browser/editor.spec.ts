@@ -2,6 +2,7 @@ import * as fc from "fast-check";
 import { signAt, upload } from "../edge/client.ts";
 import { expect, expectAccessible, test } from "./fixtures.ts";
 import {
+  areaInColour,
   button,
   card,
   chooseFile,
@@ -89,9 +90,36 @@ test("selecting on the map explains, allows and bars, by pointer or keyboard", a
   await expect(marker(page, "NRT")).toHaveAccessibleName(/holds the key/);
 
   await button(page, "Show Europe").click();
-  await page.locator("[data-country=DE]").click();
+  // North-east of Frankfurt.
+  await marker(page, "FRA").click({ position: { x: 30, y: -20 }, force: true });
   await button(page, "Bar Germany").click();
   await expect.poll(() => holdersOnMap(page)).toEqual(["AMS", "CDG", "NRT", "WAW"]);
+});
+
+test.describe("on a dense screen", () => {
+  test.use({ deviceScaleFactor: 2 });
+
+  test("the map uses every pixel, follows the theme, prints light and keeps its zoom", async ({ page, open }) => {
+    await open("/");
+    const canvas = page.locator(".map canvas");
+    expect(await canvas.evaluate(({ width, clientWidth }: HTMLCanvasElement) => width / clientWidth)).toBe(2);
+    // Each change gives the sea a new colour, which has to reach the picture.
+    const expectSea = () => expect.poll(() => areaInColour(page, "sea")).toBeGreaterThan(500_000);
+    await page.emulateMedia({ colorScheme: "dark" });
+    await expectSea();
+    await page.emulateMedia({ media: "print" });
+    await expectSea();
+    await page.emulateMedia({ media: "screen" });
+    await expectSea();
+    await button(page, "Switch between light and dark").click();
+    await expectSea();
+
+    await button(page, "Show Europe").click();
+    await page.setViewportSize({ width: 1300, height: 900 });
+    await expect(canvas).toHaveAttribute("width", /^17\d\d$/);
+    await expect(marker(page, "FRA")).toBeInViewport();
+    await expect(marker(page, "NRT")).not.toBeInViewport();
+  });
 });
 
 test("figures, table and comparison agree with control's estimate of a pasted traffic mix", async ({

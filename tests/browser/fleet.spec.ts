@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { EU_BUT_FRANCE, signAt, upload } from "../edge/client.ts";
 import type { TestFleet } from "../support/fleet.ts";
 import { expect, expectAccessible, test } from "./fixtures.ts";
-import { button, chooseFile, fact, marker, row } from "./views.ts";
+import { areaInColour, button, chooseFile, fact, marker, row, STRONG_ARC_AREA } from "./views.ts";
 
 test.use({ colos: [["FRA", "AMS", "WAW", "CDG", "NRT"], { scope: "worker" }] });
 // Each step leaves the fleet as the next one needs it.
@@ -23,7 +23,7 @@ test("health shows forwards as they happen", async ({ page, open, fleet }) => {
     await signAt(fleet.colo("NRT").url, fleet.signToken, key);
     await expect(forwards.first()).toContainText(/(AMS|FRA|WAW)in use/, { timeout: 500 });
   }).toPass();
-  await expect(page.locator(".overlay .arc.strong")).toHaveAttribute("d", /^M\d/);
+  await expect.poll(() => areaInColour(page, "accent")).toBeGreaterThan(STRONG_ARC_AREA);
   await expectAccessible(page);
 });
 

@@ -1,13 +1,15 @@
-import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { memo, type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Zone } from "../../schemas/api.ts";
 import type { KeyHistory } from "../../schemas/audit.ts";
 import { everyItem } from "../../sdk/client.ts";
+import { arrival } from "../certificates/facts.tsx";
 import { Button, DownloadButton } from "../controls/Button.tsx";
 import { Fact, Facts, PolicyCode } from "../controls/Facts.tsx";
 import { countryName, timestamp } from "../controls/format.ts";
 import { Empty, Loaded } from "../controls/Loaded.tsx";
-import { Notice } from "../controls/Notice.tsx";
+import { ErrorNotice, Notice } from "../controls/Notice.tsx";
 import { Page, useAddressField } from "../controls/Page.tsx";
 import { type Column, Table } from "../controls/Table.tsx";
 import { useStatus } from "../session/queries.ts";
@@ -16,7 +18,16 @@ import { InZone } from "../zones/InZone.tsx";
 
 type Period = KeyHistory["periods"][number];
 
-// Nothing here is paged or folded, because paper cannot be clicked.
+interface Findings {
+  keys: KeyHistory[];
+  made: Date;
+  complete: boolean;
+}
+
+/** A large zone takes seconds to load and lay out, so the rest waits until it is asked for. */
+const FIRST_KEYS = 100;
+
+// Nothing here is folded, because paper cannot be clicked.
 const COLUMNS: Column<Period & { index: number }>[] = [
   {
     name: "Period",
@@ -38,52 +49,67 @@ const COLUMNS: Column<Period & { index: number }>[] = [
 ];
 
 export default function ReportPage(): ReactNode {
+  const [keyId, setKeyId] = useAddressField("key");
   return (
     <Page
       title="Key custody report"
       lead="For each key and period, which colos could open it and which reported doing so."
     >
-      <InZone>{(zone, picker) => <Report zone={zone} picker={picker} />}</InZone>
+      <InZone>
+        {(zone, picker) => (
+          <Report key={`${zone.id} ${keyId}`} {...{ zone, picker, keyId }} onAnyKey={() => setKeyId("")} />
+        )}
+      </InZone>
     </Page>
   );
 }
 
-function Report({ zone, picker }: { zone: Zone; picker: ReactNode }): ReactNode {
-  const [keyId, setKeyId] = useAddressField("key");
+function Report(props: { zone: Zone; picker: ReactNode; keyId: string; onAnyKey(): void }): ReactNode {
+  const { zone, keyId } = props;
   const status = useStatus().data;
-  const report = useQuery({
+  const list = (page: { cursor?: string; limit: number }) =>
+    api().auditReport({ zone: zone.id, key_id: keyId || undefined, ...page });
+  const first = useQuery({
     queryKey: ["report", zone.id, keyId],
-    queryFn: () => everyItem((page) => api().auditReport({ zone: zone.id, key_id: keyId || undefined, ...page })),
+    queryFn: async (): Promise<Findings> => {
+      const { items, cursor } = await list({ limit: FIRST_KEYS });
+      return { keys: items, made: new Date(), complete: cursor === null };
+    },
     refetchOnWindowFocus: false,
   });
-  const made = new Date(report.dataUpdatedAt);
+  const [whole, setWhole] = useState<Findings>();
+  const shown = whole ?? first.data;
+  const loadWhole = async (): Promise<Findings> =>
+    shown?.complete ? shown : { keys: await everyItem(list), made: new Date(), complete: true };
+  const showWhole = useMutation({
+    mutationFn: async () => {
+      const findings = await loadWhole();
+      flushSync(() => setWhole(findings));
+    },
+  });
+  const asJson = async (): Promise<string> => {
+    const { keys, made } = await loadWhole();
+    return JSON.stringify({ zone: zone.id, generated_at: made, simulated: status?.simulated, keys }, null, 2);
+  };
+  const busy = showWhole.isPending;
+
   return (
     <>
       <div className="heading screen-only">
-        {picker}
+        {props.picker}
         <div className="row">
-          {keyId && <Button onClick={() => setKeyId("")}>Show every key</Button>}
-          {report.data && (
-            <DownloadButton
-              file="key-custody.json"
-              content={() =>
-                JSON.stringify(
-                  { zone: zone.id, generated_at: made, simulated: status?.simulated, keys: report.data },
-                  null,
-                  2,
-                )
-              }
-            >
-              Download JSON
-            </DownloadButton>
-          )}
-          <Button tone="primary" onClick={() => print()}>
+          {keyId && <Button onClick={props.onAnyKey}>Show every key</Button>}
+          <DownloadButton file="key-custody.json" content={asJson}>
+            Download JSON
+          </DownloadButton>
+          <Button tone="primary" busy={busy} onClick={() => showWhole.mutate(undefined, { onSuccess: () => print() })}>
             Print
           </Button>
         </div>
       </div>
-      <Loaded query={report}>
-        {(keys) => (
+      <ErrorNotice error={showWhole.error} />
+      <Loaded query={{ data: shown, error: first.error, refetch: first.refetch }}>
+        {({ keys, made, complete }) => (
           <>
             <div className="card stack">
               {status?.simulated && (
@@ -93,7 +119,25 @@ function Report({ zone, picker }: { zone: Zone; picker: ReactNode }): ReactNode 
                 <Fact name="Zone">
                   {zone.name} <span className="mono muted">{zone.id}</span>
                 </Fact>
-                <Fact name="Covers">{keyId ? "One key" : "Every key, deleted ones included"}</Fact>
+                <Fact name="Covers">
+                  {complete ? (
+                    keyId ? (
+                      "One key"
+                    ) : (
+                      "Every key, deleted ones included"
+                    )
+                  ) : (
+                    <span className="row">
+                      <strong className="warning-text">Only the first {FIRST_KEYS} keys.</strong>
+                      <span className="row screen-only">
+                        Print and Download JSON take them all.
+                        <Button busy={busy} onClick={() => showWhole.mutate()}>
+                          Show all
+                        </Button>
+                      </span>
+                    </span>
+                  )}
+                </Fact>
                 <Fact name="Made">{timestamp(made)}</Fact>
                 <Fact name="Control's signing key">
                   <span className="mono">{status?.signing_key}</span>
@@ -115,17 +159,18 @@ function Report({ zone, picker }: { zone: Zone; picker: ReactNode }): ReactNode 
   );
 }
 
-function KeyReport({ history }: { history: KeyHistory }): ReactNode {
+const KeyReport = memo(({ history }: { history: KeyHistory }): ReactNode => {
   return (
-    <article className="card stack">
+    <article className="card stack key-report">
       <h2>{history.hosts.join(", ") || "A key without a certificate"}</h2>
       <Facts>
         <Fact name="Key id">
           <span className="mono">{history.key_id}</span>
         </Fact>
-        <Fact name="Arrived">
-          {history.arrived_sealed ? "Sealed by the uploader" : "In the clear; control sealed it"}
-        </Fact>
+        <Fact name="Arrived">{arrival(history)}</Fact>
+        {history.could_open_undated.length > 0 && (
+          <Fact name="Could also open it, in a time that a restore lost">{history.could_open_undated.join(", ")}</Fact>
+        )}
       </Facts>
       <Table
         label={`Periods of ${history.key_id}`}
@@ -136,4 +181,4 @@ function KeyReport({ history }: { history: KeyHistory }): ReactNode {
       />
     </article>
   );
-}
+});

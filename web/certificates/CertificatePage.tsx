@@ -13,7 +13,7 @@ import { Notice } from "../controls/Notice.tsx";
 import { Card, Page } from "../controls/Page.tsx";
 import { api } from "../session/session.ts";
 import { ZoneName } from "../zones/InZone.tsx";
-import { Expiry, KEY_TYPES, Standing } from "./facts.tsx";
+import { arrival, Expiry, KEY_TYPES, Standing } from "./facts.tsx";
 import { KeyFilesField } from "./KeyFilesField.tsx";
 import { TestSignature } from "./TestSignature.tsx";
 
@@ -92,9 +92,7 @@ function Details({ certificate }: { certificate: CertificateDetail }): ReactNode
               <PolicyCode policy={certificate.policy} />
             </Fact>
             <Fact name="Type">{KEY_TYPES[certificate.key_type]}</Fact>
-            <Fact name="Arrived">
-              {certificate.arrived_sealed ? "Sealed by the uploader" : "In the clear; control sealed it"}
-            </Fact>
+            <Fact name="Arrived">{arrival(certificate)}</Fact>
             <Fact name="Changed">
               <When time={certificate.modified_on} />
             </Fact>

@@ -8,6 +8,7 @@ import { milliseconds } from "../controls/format.ts";
 import { Loaded } from "../controls/Loaded.tsx";
 import { ErrorNotice, Notice } from "../controls/Notice.tsx";
 import { Card } from "../controls/Page.tsx";
+import { isEnrolled } from "../fleet/state.ts";
 import type { Policy } from "../policy/address.ts";
 import { SummaryFacts } from "../policy/Costs.tsx";
 import { type Model, useEstimate, useModel } from "../policy/model.ts";
@@ -30,7 +31,7 @@ function Test({ model, zone, key_id, policy }: Props & { model: Model }): ReactN
   const missingRole = useMissingRole("write");
   const test = useMutation({ mutationFn: (colo: string) => api().testSignature({ zone, key_id, colo }) });
   const [chosen, setChosen] = useState<string>();
-  const colos = [...model.colos.values()].filter(({ state }) => state === "serving" || state === "draining");
+  const colos = [...model.colos.values()].filter(isEnrolled);
   // A colo that has to forward shows more than one that does not.
   const entry = chosen ?? estimate?.colos.find(({ holder }) => !holder)?.id ?? colos[0]?.id;
   const choose = (id: string): void => {

@@ -40,6 +40,10 @@ export function Standing({ status, exposed_to }: { status: string; exposed_to: s
   );
 }
 
+export function arrival({ arrived_sealed }: { arrived_sealed: boolean }): string {
+  return arrived_sealed ? "Sealed by the uploader" : "In the clear; control sealed it";
+}
+
 export function certificatePath({ zone_id, id }: { zone_id: string; id: string }): string {
   return `/certificates/${zone_id}/${id}`;
 }

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ComponentProps, ReactNode } from "react";
 import { Link } from "wouter";
 import { type ConsoleRole, useMissingRole } from "../session/queries.ts";
+import { ErrorNotice } from "./Notice.tsx";
 
 export interface ButtonProps extends Omit<ComponentProps<"button">, "disabled" | "className"> {
   tone?: "primary" | "danger" | "quiet";
@@ -51,13 +52,26 @@ export function CopyButton({ text, what }: { text: string; what: string }): Reac
   );
 }
 
-export function DownloadButton(props: { file: string; content: () => string; children: ReactNode }): ReactNode {
-  const download = (): void => {
-    const href = URL.createObjectURL(new Blob([props.content()], { type: "application/octet-stream" }));
-    Object.assign(document.createElement("a"), { href, download: props.file }).click();
-    URL.revokeObjectURL(href);
-  };
-  return <Button onClick={download}>{props.children}</Button>;
+export function DownloadButton(props: {
+  file: string;
+  content: () => string | Promise<string>;
+  children: ReactNode;
+}): ReactNode {
+  const download = useMutation({
+    mutationFn: async () => {
+      const href = URL.createObjectURL(new Blob([await props.content()], { type: "application/octet-stream" }));
+      Object.assign(document.createElement("a"), { href, download: props.file }).click();
+      URL.revokeObjectURL(href);
+    },
+  });
+  return (
+    <>
+      <Button busy={download.isPending} onClick={() => download.mutate()}>
+        {props.children}
+      </Button>
+      <ErrorNotice error={download.error} />
+    </>
+  );
 }
 
 /** A row of buttons of which one is chosen. */

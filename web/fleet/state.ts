@@ -1,6 +1,6 @@
-import type { Colo } from "../../schemas/fleet.ts";
+import type { Colo, ColoState } from "../../schemas/fleet.ts";
 import type { Tone } from "../controls/Badge.tsx";
-import type { Mark } from "../map/Markers.tsx";
+import type { Mark } from "../map/markers.ts";
 
 export interface Condition {
   status: string;
@@ -12,7 +12,8 @@ export function isPresent({ state }: Colo): boolean {
   return state !== "revoked" && state !== "removed";
 }
 
-export function isEnrolled({ state }: Colo): boolean {
+/** A row of a fleet file has no state, and counts as serving. */
+export function isEnrolled({ state = "serving" }: { state?: ColoState }): boolean {
   return state === "serving" || state === "draining";
 }
 

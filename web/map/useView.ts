@@ -1,16 +1,20 @@
 import { select } from "d3-selection";
-import { type ZoomBehavior, type ZoomTransform, zoom, zoomIdentity } from "d3-zoom";
-import { type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { type ZoomBehavior, type ZoomTransform, zoom, zoomIdentity, zoomTransform } from "d3-zoom";
+import { type RefObject, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { type Place, project, WORLD } from "./projection.ts";
 
 const MOST_ZOOM = 40;
 
-export interface View {
-  frame: RefObject<HTMLDivElement | null>;
+export interface Viewport {
   width: number;
   height: number;
   /** From the map's units to pixels of the frame. */
   transform: ZoomTransform;
+}
+
+export interface View {
+  frame: RefObject<HTMLDivElement | null>;
+  viewport: Viewport;
   zoomBy(factor: number): void;
   /** Fits the places, or with none the world. */
   fit(places: Place[]): void;
@@ -27,12 +31,16 @@ export function useView(): View {
   useLayoutEffect(() => {
     const element = frame.current as HTMLDivElement;
     const target = select(element).call(behaviour.on("zoom", (event) => setTransform(event.transform)));
+    let lastWhole = 0;
     const resize = (): void => {
       const { clientWidth: width, clientHeight: height } = element;
       if (width === 0) return;
       const whole = Math.min(width / WORLD.width, height / WORLD.height);
       setSize({ width, height });
-      behaviour.scaleExtent([whole, whole * MOST_ZOOM]).scaleTo(target, whole);
+      // The frame also changes size with the card beside it, which must not undo the zoom.
+      const magnification = lastWhole ? zoomTransform(element).k / lastWhole : 1;
+      behaviour.scaleExtent([whole, whole * MOST_ZOOM]).scaleTo(target, whole * magnification);
+      lastWhole = whole;
     };
     resize();
     const observer = new ResizeObserver(resize);
@@ -43,8 +51,7 @@ export function useView(): View {
   const target = (): Parameters<typeof behaviour.scaleTo>[0] => select(frame.current as HTMLDivElement);
   return {
     frame,
-    ...size,
-    transform,
+    viewport: useMemo(() => ({ ...size, transform }), [size, transform]),
     zoomBy: (factor) => behaviour.scaleBy(target(), factor),
     fit(places) {
       if (places.length === 0) return behaviour.scaleTo(target(), 0);

@@ -1,4 +1,4 @@
-import { memo, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { placeName } from "../../core/policy.ts";
 import type { ColoEstimate, Comparison, Estimate, PlaceEstimate } from "../../schemas/estimate.ts";
 import { Badge } from "../controls/Badge.tsx";
@@ -30,7 +30,7 @@ const shareColumn: Column<{ share: number }> = {
 };
 
 /** The same facts as the map, as tables. */
-export const Breakdown = memo((props: Props) => {
+export function Breakdown(props: Props): ReactNode {
   const [view, setView] = useState<(typeof VIEWS)[number]>("Regions");
   const [filter, setFilter] = useState("");
   return (
@@ -50,7 +50,7 @@ export const Breakdown = memo((props: Props) => {
       )}
     </Card>
   );
-});
+}
 
 function Places({
   estimate,

@@ -24,6 +24,7 @@ export function Inspector(
   const { model, estimate, selection, policy, onChange } = props;
   const { label, value } = selection;
   const colo = label === "colo" ? model.colos.get(value) : undefined;
+  const country = estimate.countries.find(({ code }) => code === value);
   const name = label === "colo" ? value : countryName(value);
   const inside = estimate.colos.filter(({ id }) => value === (label === "colo" ? id : model.colos.get(id)?.country));
   const held = inside.filter(({ holder }) => holder).length;
@@ -50,12 +51,8 @@ export function Inspector(
         <ColoFacts {...props} />
       ) : (
         <Facts>
-          <Fact name="Added latency">
-            {milliseconds(estimate.countries.find(({ code }) => code === value)?.latency?.mean_ms)}
-          </Fact>
-          <Fact name="Share of traffic">
-            {percent(estimate.countries.find(({ code }) => code === value)?.share ?? 0)}
-          </Fact>
+          <Fact name="Added latency">{milliseconds(country?.latency?.mean_ms)}</Fact>
+          <Fact name="Share of traffic">{percent(country?.share ?? 0)}</Fact>
           <Fact name="Holders">
             <ColoIds ids={inside.filter(({ holder }) => holder).map(({ id }) => id)} />
           </Fact>

@@ -1,8 +1,11 @@
 import { memo, type ReactNode } from "react";
 import type { Comparison, Estimate } from "../../schemas/estimate.ts";
 import { milliseconds, signedMilliseconds } from "../controls/format.ts";
-import type { MapColo } from "../map/Markers.tsx";
-import { type Arc, ArcKey, MarkKey, type Selection, type Shading, WorldMap } from "../map/WorldMap.tsx";
+import { isEnrolled } from "../fleet/state.ts";
+import type { Arc } from "../map/arcs.ts";
+import type { MapColo } from "../map/markers.ts";
+import type { Shading } from "../map/Picture.tsx";
+import { ArcKey, MarkKey, type Selection, WorldMap } from "../map/WorldMap.tsx";
 import { drainingOpeners, type Model } from "./model.ts";
 
 /** `shades` has one more entry than `limits`, which lie between them. */
@@ -89,7 +92,7 @@ function markers(model: Model, estimate: Estimate | undefined, comparison: Compa
     return lost.has(id) ? { mark: "lost", status: `loses the key and ${status}` } : { mark: "other", status };
   };
   return [...model.colos.values()]
-    .filter(({ state = "serving" }) => state === "serving" || state === "draining")
+    .filter(isEnrolled)
     .map(({ id, city, lat, lon }) => ({ id, city, lat, lon, ...describe(id) }));
 }
 
@@ -123,7 +126,7 @@ function ScaleKey({ scale: { title, limits, shades } }: { scale: Scale }): React
       {title}
       <span>
         {shades.map((shade, index) => (
-          <span key={shade} className={`swatch ${shade}`}>
+          <span key={shade} className="swatch" style={{ background: `var(--${shade})` }}>
             {index > 0 && <span>{limits[index - 1]}</span>}
           </span>
         ))}

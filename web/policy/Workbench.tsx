@@ -1,4 +1,13 @@
-import { type ReactNode, useCallback, useDeferredValue, useMemo, useRef, useState } from "react";
+import {
+  type ComponentProps,
+  memo,
+  type ReactNode,
+  useCallback,
+  useDeferredValue,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
 import type { Estimate, Traffic } from "../../schemas/estimate.ts";
 import type { ColoSpec } from "../../schemas/fleet.ts";
 import { compare } from "../../sdk/estimate/index.ts";
@@ -13,7 +22,7 @@ import { Breakdown } from "./Breakdown.tsx";
 import { ComparisonFacts, LatencyCard, RedundancyCard } from "./Costs.tsx";
 import { Inspector } from "./Inspector.tsx";
 import { TrafficDialog } from "./inputs.tsx";
-import { type Model, useEstimate, useModel } from "./model.ts";
+import { attempt, type Model, useEstimate, useModel } from "./model.ts";
 import { PolicyField } from "./PolicyField.tsx";
 import { PolicyMap } from "./PolicyMap.tsx";
 import { ControlLocation, Verdict } from "./Verdict.tsx";
@@ -50,21 +59,20 @@ export function Workbench(props: Props): ReactNode {
 function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undefined): void }): ReactNode {
   const { model, policy, onChange, baseline, onBaselineChange } = props;
   const { vocabulary } = model.estimator;
-  const [estimate, error] = useEstimate(model, policy);
   const [before, baselineError] = useEstimate(model, baseline);
   const [selection, setSelection] = useState<Selection>();
   const inspector = useRef<HTMLDivElement>(null);
 
   // Half-typed text leaves the last valid policy on show, marked as such.
+  const [, error] = useMemo(() => attempt(() => vocabulary.compile(policy)), [vocabulary, policy]);
   const [lastValid, setLastValid] = useState<Policy>();
-  if (estimate && lastValid !== policy) setLastValid(policy);
-  const [previous] = useEstimate(model, estimate ? undefined : lastValid);
-  const shown = estimate ?? previous;
-  const outdated = shown !== estimate;
+  if (!error && lastValid !== policy) setLastValid(policy);
+  const [shown] = useEstimate(model, error ? lastValid : policy);
+  const estimate = error ? undefined : shown;
 
   const comparison = useMemo(() => before && shown && compare(before, shown), [before, shown]);
-  // The map is painted first, and the tables catch up.
-  const tabled = useDeferredValue(
+  // The map is painted first, and the figures and tables catch up.
+  const costs = useDeferredValue(
     useMemo(() => shown && { model, estimate: shown, comparison }, [model, shown, comparison]),
   );
   const selectFromTable = useCallback((chosen: Selection) => {
@@ -122,27 +130,12 @@ function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undef
         )}
       </div>
       <div className="stack results">
-        {outdated && (
-          <p className="outdated">
-            Showing the last valid policy: <PolicyCode policy={shown?.policy} />
-          </p>
-        )}
+        {/* Adding or removing it would make the browser restyle the whole map beside it. */}
+        <p className="outdated" hidden={!(error && shown)}>
+          Showing the last valid policy: {error && <PolicyCode policy={shown?.policy} />}
+        </p>
         <PolicyMap {...{ model, comparison, selection }} estimate={shown} onSelect={setSelection} />
-        {shown && (
-          <div className="columns">
-            <LatencyCard
-              estimate={shown}
-              comparison={comparison}
-              actions={
-                <DialogButton needs="read" dialog={<TrafficDialog model={model} onChange={props.onTraffic} />}>
-                  Traffic mix
-                </DialogButton>
-              }
-            />
-            <RedundancyCard estimate={shown} />
-          </div>
-        )}
-        {tabled && <Breakdown {...tabled} onSelect={selectFromTable} />}
+        {costs && <CostsInDetail {...costs} onTraffic={props.onTraffic} onSelect={selectFromTable} />}
         <p className="muted small">
           Borders: Natural Earth. Population: Unicode CLDR, and GeoNames (CC BY 4.0). The latency model is fitted to
           Microsoft's Azure network round-trip statistics (CC BY 4.0).
@@ -151,3 +144,23 @@ function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undef
     </div>
   );
 }
+
+const CostsInDetail = memo(
+  ({ onTraffic, ...props }: ComponentProps<typeof Breakdown> & { onTraffic(traffic: Traffic | undefined): void }) => (
+    <>
+      <div className="columns">
+        <LatencyCard
+          estimate={props.estimate}
+          comparison={props.comparison}
+          actions={
+            <DialogButton needs="read" dialog={<TrafficDialog onChange={onTraffic} />}>
+              Traffic mix
+            </DialogButton>
+          }
+        />
+        <RedundancyCard estimate={props.estimate} />
+      </div>
+      <Breakdown {...props} />
+    </>
+  ),
+);

@@ -3,34 +3,19 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Traffic } from "../../schemas/estimate.ts";
 import type { ColoSpec } from "../../schemas/fleet.ts";
-import { Estimator } from "../../sdk/estimate/index.ts";
 import { Button } from "../controls/Button.tsx";
 import { Dialog } from "../controls/Dialog.tsx";
 import { Field, FileDrop, onSubmit } from "../controls/Form.tsx";
 import { ErrorNotice } from "../controls/Notice.tsx";
 import { loadFleetFile, loadTrafficFile } from "../fleet/files.ts";
-import type { Model } from "./model.ts";
 
 export interface Plan {
   file: string;
   colos: ColoSpec[];
 }
 
-export function TrafficDialog({
-  model,
-  onChange,
-}: {
-  model: Model;
-  onChange(traffic: Traffic | undefined): void;
-}): ReactNode {
-  const read = useMutation({
-    mutationFn: async (file: Blob) => {
-      const traffic = await loadTrafficFile(file);
-      // A mix that the estimator refuses is better refused here, where it can be mended.
-      new Estimator({ colos: [...model.colos.values()], traffic });
-      onChange(traffic);
-    },
-  });
+export function TrafficDialog({ onChange }: { onChange(traffic: Traffic | undefined): void }): ReactNode {
+  const read = useMutation({ mutationFn: async (file: Blob) => onChange(await loadTrafficFile(file)) });
   return (
     <Dialog title="Traffic mix">
       {(close) => (
@@ -42,7 +27,14 @@ export function TrafficDialog({
             label="Rows of a country code and a weight"
             hint="Only the ratios matter. The mix stays in this browser."
           >
-            <textarea name="mix" rows={6} required spellCheck={false} placeholder={"US, 40\nDE, 25\nJP, 10"} />
+            <textarea
+              name="mix"
+              rows={6}
+              required
+              wrap="off"
+              spellCheck={false}
+              placeholder={"US, 40\nDE, 25\nJP, 10"}
+            />
           </Field>
           <FileDrop
             label="Or drop or choose a CSV file"
