@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { afterAll, expect, test } from "vitest";
 import { geokeyJson, Scratch } from "../cli/run.ts";
-import { askToSign } from "../edge/client.ts";
+import { askToSign, metricsOf } from "../edge/client.ts";
 import { startFleet } from "../support/fleet.ts";
 import { TestCa } from "../support/openssl.ts";
 import { eventually } from "../support/waiting.ts";
@@ -14,7 +14,7 @@ afterAll(async () => {
   ca.remove();
 });
 
-test("with --workers 2 the second process signs, forwards, and hears of a deletion", async () => {
+test("with --workers 2 the second process signs, forwards, is counted, and hears of a deletion", async () => {
   const fleet = scratch.own(await startFleet({ colos: ["NRT"], minHolders: 1 }));
   const { env } = fleet;
   const colo = await joinColo(scratch, "FRA", env, ["--workers", "2"]);
@@ -39,4 +39,10 @@ test("with --workers 2 the second process signs, forwards, and hears of a deleti
   await eventually(async () => expect((await sign(far)).body.signed_by).toBe("NRT"));
   await geokeyJson(["cert", "delete", held.id, "--yes"], { env });
   await eventually(async () => expect((await sign(held)).body.error?.code).toBe("unknown_key"));
+  // A process passes its counts on while it has traffic.
+  await eventually(async () => {
+    await sign(far);
+    const metrics = await metricsOf(colo.url, fleet.signToken);
+    expect(metrics['geokey_signatures_total{path="local"}']).toBeGreaterThan(0);
+  });
 });

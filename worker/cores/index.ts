@@ -30,7 +30,7 @@ let bridged: Env | undefined;
 /** What every other process serves. */
 export const further = {
   fetch(request: Request, env: Env & { FIRST: Fetcher }): Response | Promise<Response> {
-    // A scraper needs counters that never go back, so one process answers it.
+    // Gauges are each process's own, so the same one answers every scrape.
     if (request.method === "GET" && new URL(request.url).pathname === "/metrics") return env.FIRST.fetch(request);
     bridged ??= {
       ...env,

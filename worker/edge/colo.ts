@@ -7,6 +7,7 @@ import { RecordView } from "./feed/view.ts";
 import { Peers } from "./forwarding/peers.ts";
 import { Channels } from "./forwarding/wire.ts";
 import { Activity } from "./sight/activity.ts";
+import { Meter } from "./sight/totals.ts";
 import { Tracer } from "./sight/trace.ts";
 import { Keyring } from "./signing/keyring.ts";
 import { Tokens } from "./signing/tokens.ts";
@@ -26,6 +27,7 @@ export class Colo {
   readonly channels: Channels;
   readonly peers: Peers;
   readonly tokens = new Tokens(this);
+  readonly meter = new Meter(this);
   readonly turns = new Turns();
 
   constructor(env: Env) {

@@ -9,6 +9,7 @@ import type { Env } from "../env.ts";
 import { messageOf } from "../errors.ts";
 import { within } from "../sharing.ts";
 import type { ActivityReport } from "../sight/activity.ts";
+import { addCounts, type Totals } from "../sight/totals.ts";
 import { ControlClient } from "./control.ts";
 import { Feed } from "./feed.ts";
 import { Reporter } from "./reporter.ts";
@@ -38,6 +39,7 @@ export interface FollowerStatus {
   lag: number;
   lastContact: number;
   expiring: { name: string; expires: number }[];
+  totals: Totals;
 }
 
 /** Follows control's feed for one colo, and alone writes its KV. */
@@ -52,6 +54,7 @@ export class Follower extends DurableObject<Env> {
   #announced: number;
   #nextCatchUp: Promise<void> | undefined;
   #lastCatchUp = 0;
+  #totals: Totals | undefined;
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
@@ -76,7 +79,8 @@ export class Follower extends DurableObject<Env> {
   }
 
   /** Isolates call this while they have traffic. It also starts the follower. */
-  async sync(since: number | null, activity: ActivityReport): Promise<Update> {
+  async sync(since: number | null, activity: ActivityReport, counted: Totals): Promise<Update> {
+    this.#totals = addCounts(counted, this.#totals);
     if (!this.#following) await this.ctx.storage.setAlarm(Date.now());
     this.#reporter.add(activity);
     return this.#updateSince(since);
@@ -120,9 +124,10 @@ export class Follower extends DurableObject<Env> {
     return this.#store.certificateChanges(zone, cursor);
   }
 
-  status(zone: string | null): FollowerStatus {
+  status(zone: string | null, counted: Totals): FollowerStatus {
+    this.#totals = addCounts(counted, this.#totals);
     const { lag, lastContact } = this.#feed;
-    return { lag, lastContact, expiring: this.#store.expiring(zone, EXPIRIES_LISTED) };
+    return { lag, lastContact, expiring: this.#store.expiring(zone, EXPIRIES_LISTED), totals: this.#totals };
   }
 
   async #follow(until: number): Promise<void> {

@@ -134,9 +134,9 @@ export class RecordView {
   /** If the follower fails, what is cached stays in use: it is the newest that this colo can know. */
   #sync(): Promise<void> {
     return this.#syncs.join("sync", async () => {
-      const { env, activity } = this.#colo;
+      const { env, activity, meter } = this.#colo;
       const applied = followerOf(env)
-        .sync(this.change, activity.take())
+        .sync(this.change, activity.take(), meter.take())
         .then((update) => this.apply(update));
       inBackground(applied);
       await within(FRESHNESS.timeoutMs, applied).catch((error) => {

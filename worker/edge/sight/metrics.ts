@@ -1,10 +1,10 @@
 // `GET /metrics`, in Prometheus's text format.
-import { EDGE_ERROR_STATUS, type EdgeErrorCode } from "../../../schemas/edge.ts";
 import { recordName } from "../../../schemas/records.ts";
 import type { Colo } from "../colo.ts";
 import { followerOf } from "../env.ts";
 import { checkSignToken } from "../signing/tokens.ts";
 import { LATENCY_BUCKETS_MS, type PathTotals } from "./activity.ts";
+import { cachesOf } from "./totals.ts";
 
 /** Label values are ids and fixed words, so none needs escaping. */
 type Sample = [labels: Record<string, string>, value: number | undefined, suffix?: string];
@@ -13,15 +13,12 @@ export async function metrics(colo: Colo, request: Request): Promise<Response> {
   const token = await colo.tokens.of(request);
   if (token.role === "sign") checkSignToken(token, token.zone, colo.id);
 
-  const { activity, keyring, records, peers, tracer } = colo;
-  const [status, fleet] = await Promise.all([followerOf(colo.env).status(token.zone), records.get(recordName.fleet())]);
+  const { activity, meter, records, peers } = colo;
+  const { totals, ...status } = await followerOf(colo.env).status(token.zone, meter.take());
+  const fleet = await records.get(recordName.fleet());
   const coloKey = fleet && (await records.get(recordName.coloKey(colo.id, fleet.active)));
   const now = Date.now();
-  const caches = { records: records.cache, tls_keys: keyring.keys, policy_keys: keyring.policies };
   const used = Object.fromEntries([...peers.links].filter(([, link]) => link.lastChosen > 0 || link.nextProbeAt > 0));
-  const errors = Object.keys(EDGE_ERROR_STATUS).map(
-    (code): Sample => [{ code }, activity.errors.get(code as EdgeErrorCode) ?? 0],
-  );
   const expiries = status.expiring.map(({ name, expires }): Sample => {
     const [, zone = "", id = ""] = name.split("/");
     return [{ zone, id }, expires / 1000];
@@ -31,17 +28,12 @@ export async function metrics(colo: Colo, request: Request): Promise<Response> {
     counter(
       "signatures",
       "Signatures, by where they were made",
-      by("path", activity.paths, (path) => path.signatures),
+      by("path", totals.paths, (path) => path.signatures),
     ),
-    counter("errors", "Refused requests and batch items", errors),
-    family(
-      "request_duration_seconds",
-      "histogram",
-      "Time to answer",
-      Object.entries(activity.paths).flatMap(histogram),
-    ),
+    counter("errors", "Refused requests and batch items", by("code", totals.errors, Number)),
+    family("request_duration_seconds", "histogram", "Time to answer", Object.entries(totals.paths).flatMap(histogram)),
     gauge("requests_in_flight", "Signing requests being worked on", activity.inFlight),
-    counter("forward_attempts", "Requests sent to holders", by("kind", activity.attempts, Number)),
+    counter("forward_attempts", "Requests sent to holders", by("kind", totals.attempts, Number)),
     gauge(
       "peer_in_flight",
       "Forwards awaiting a peer",
@@ -60,27 +52,27 @@ export async function metrics(colo: Colo, request: Request): Promise<Response> {
     gauge(
       "cache_entries",
       "Entries in memory",
-      by("cache", caches, (cache) => cache.size),
+      by("cache", cachesOf(colo), (cache) => cache.size),
     ),
     counter(
       "cache_hits",
       "Lookups answered from memory",
-      by("cache", caches, (cache) => cache.hits),
+      by("cache", totals.caches, (cache) => cache.hits),
     ),
     counter(
       "cache_misses",
       "Lookups that waited for a load",
-      by("cache", caches, (cache) => cache.misses),
+      by("cache", totals.caches, (cache) => cache.misses),
     ),
-    counter("abe_decryptions", "Policy keys opened by pairing", keyring.decryptions),
-    counter("kv_refusals", "KV values passed over for the follower's copy", by("reason", activity.kvRefusals, Number)),
+    counter("abe_decryptions", "Policy keys opened by pairing", totals.decryptions),
+    counter("kv_refusals", "KV values passed over for the follower's copy", by("reason", totals.kvRefusals, Number)),
     gauge("alarms", "Alarms raised in the last minute", activity.alarms.length),
     gauge("generation", "The active generation, as this colo knows it", fleet?.active),
     gauge("generation_held", "Whether this colo has a key of that generation", coloKey ? 1 : 0),
     gauge("record_lag", "Feed positions behind control at the last contact", status.lag),
     gauge("feed_contact_timestamp_seconds", "When control last answered", seconds(status.lastContact)),
     gauge("certificate_expiry_timestamp_seconds", "When the certificates that expire first do so", expiries),
-    counter("dropped_spans", "Spans that did not reach the collector", tracer.droppedSpans),
+    counter("dropped_spans", "Spans that did not reach the collector", totals.droppedSpans),
   ];
   return new Response(families.join(""), { headers: { "content-type": "text/plain; version=0.0.4" } });
 }
