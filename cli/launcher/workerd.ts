@@ -14,6 +14,8 @@ const CONTROL_FD = 3;
 const DRAIN_MS = 5000;
 /** Left alone, V8 lets garbage grow to five times what an isolate really holds. */
 const V8_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=25"];
+/** Any flag voids workerd's precompiled built-ins. That costs each isolate a few milliseconds, and this warning. */
+const VOID_CACHE_WARNING = "compile cache failed its compatibility check";
 
 /** Paths of PEM files. */
 export interface TlsFiles {
@@ -110,7 +112,8 @@ export class Workerd {
     const { caFile } = this.#options;
     const tlsOptions = { trustBrowserCas: true, trustedCertificates: caFile ? [embed(caFile)] : [] };
     return {
-      v8Flags: V8_FLAGS,
+      // Only `geokey dev` has many sites in a process, and it would rather start quickly.
+      v8Flags: this.#sites.length === 1 ? V8_FLAGS : [],
       services: [
         ...this.#sites.flatMap((site) => site.services),
         // Colos may be on a private network. The only addresses fetched are those that an admin has set.
@@ -130,6 +133,7 @@ export class Workerd {
     let listening = 0;
     lines(1).on("line", this.#options.log);
     lines(2).on("line", (line) => {
+      if (line.includes(VOID_CACHE_WARNING)) return;
       lastComplaint = line || lastComplaint;
       this.#options.log(line);
     });

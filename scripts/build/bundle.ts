@@ -27,7 +27,7 @@ export async function bundleWorker(entry: string, outfile: string): Promise<void
     conditions: ["workerd"],
     external: ["node:*", "cloudflare:*"],
     // Every isolate parses the whole bundle, and `geokey dev` starts dozens.
-    minifyWhitespace: true,
+    minify: true,
     plugins: [
       {
         name: "wasm-module",
