@@ -10,6 +10,7 @@ export const ERROR_STATUS = {
   unauthenticated: 401,
   forbidden: 403,
   not_found: 404,
+  wrong_method: 405,
   conflict: 409,
   /** The client asks for the policy's key again and reseals. */
   policy_key_closed: 409,

@@ -8,7 +8,14 @@ const MAX_PASSWORD_BYTES = 4096;
 
 export async function loadKeyFiles(paths: string[], passwordFile?: string): Promise<KeyFiles> {
   const files = [];
-  for (const name of paths) files.push({ name, content: await readInput(name, KEY_FILE_LIMITS.bytes) });
+  let bytes = 0;
+  for (const name of paths) {
+    const content = await readInput(name, KEY_FILE_LIMITS.bytes);
+    files.push({ name, content });
+    bytes += content.length;
+    // `readKeyFiles` refuses these, so the rest need not be read.
+    if (bytes > KEY_FILE_LIMITS.bytes) break;
+  }
   // The first line alone, as OpenSSL reads it.
   let password = passwordFile && (await readText(passwordFile, MAX_PASSWORD_BYTES)).split(/\r?\n/)[0];
   for (let asked = 0; ; asked++) {

@@ -71,8 +71,12 @@ async function report(options: ApiOptions & { keyId?: string; html?: boolean }):
 }
 
 async function log(options: ApiOptions & { limit: number }): Promise<void> {
-  const { items } = await (await connect(options)).client.listAudit({ newest_first: true, limit: options.limit });
-  const entries = items.map((item) => item.entry);
+  const { client } = await connect(options);
+  const { limit } = options;
+  const entries = [];
+  for await (const { entry } of paged((cursor) => client.listAudit({ newest_first: true, cursor, limit }))) {
+    if (entries.push(entry) === limit) break;
+  }
   const rows = entries.map(({ number, time, action, actor, owner }) => [number, time, action, actor, owner ?? "-"]);
   printResult(options, entries, table([["ENTRY", "TIME", "ACTION", "ACTOR", "OWNER"], ...rows]));
 }

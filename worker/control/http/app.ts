@@ -30,13 +30,16 @@ const ALLOWED_WHILE_RESTORING: EndpointName[] = [
 export function createApp(control: ControlPlane): Hono {
   const handlers = createHandlers(control);
   const app = new Hono();
+  const methods = new Map<string, string[]>();
 
   for (const [name, endpoint] of Object.entries(endpoints) as [EndpointName, Endpoint][]) {
     const { method, path, hasBody } = routeOf(endpoint);
+    const pattern = path.replace(/\{(\w+)\}/g, ":$1");
+    methods.set(pattern, [...(methods.get(pattern) ?? []), method]);
     const maxBytes = BULK_ENDPOINTS.includes(name) ? MAX_BULK_BODY_BYTES : MAX_BODY_BYTES;
     const handle = handlers[name] as (input: unknown, caller: unknown) => unknown;
 
-    app.on(method, path.replace(/\{(\w+)\}/g, ":$1"), async (context) => {
+    app.on(method, pattern, async (context) => {
       const admit = (): unknown => authenticate(control, endpoint.access, bearerOf(context.req.raw));
       admit();
       const fields = hasBody ? await bodyOf(context, maxBytes) : queryOf(context, endpoint);
@@ -51,11 +54,18 @@ export function createApp(control: ControlPlane): Hono {
       return Response.json((await handle(input, caller)) ?? {});
     });
   }
+  for (const [pattern, allowed] of methods) app.all(pattern, () => wrongMethod(allowed.join(", ")));
 
   return app
     .route("/client/v4", cloudflareRoutes(control))
     .notFound(() => errorResponse(new Refusal("not_found", "there is no such endpoint")))
     .onError(errorResponse);
+}
+
+function wrongMethod(allowed: string): Response {
+  const response = errorResponse(new Refusal("wrong_method", `this path takes only ${allowed}`));
+  response.headers.set("allow", allowed);
+  return response;
 }
 
 function bodyOf({ req }: Context, maxBytes: number): Promise<Record<string, unknown>> {

@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { readBodyUpTo } from "../../../core/body.ts";
 import { Refusal } from "../refusal.ts";
 
 export const MAX_BODY_BYTES = 1024 * 1024;
@@ -9,16 +10,9 @@ export function bearerOf(request: Request): string | undefined {
 
 /** An empty body counts as an empty object. */
 export async function readJson(request: Request, maxBytes = MAX_BODY_BYTES): Promise<Record<string, unknown>> {
-  const tooLarge = new Refusal("too_large", `the body is larger than ${maxBytes} bytes`);
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.body ?? []) {
-    size += chunk.length;
-    if (size > maxBytes) throw tooLarge;
-    chunks.push(chunk);
-  }
-  const text = new TextDecoder().decode(await new Blob(chunks).arrayBuffer());
+  const bytes = await readBodyUpTo(request, maxBytes);
+  if (!bytes) throw new Refusal("too_large", `the body is larger than ${maxBytes} bytes`);
+  const text = new TextDecoder().decode(bytes);
   let body: unknown;
   try {
     body = JSON.parse(text || "{}");
