@@ -38,8 +38,10 @@ const program = new Command("geokey")
 process.stdout.on("error", (error) => process.exit(codeOf(error) === "EPIPE" ? 0 : reportFailure(error)));
 
 try {
-  const asked = commands.get(process.argv[2] ?? "");
-  for (const load of asked ? [asked] : commands.values()) (await load())(program);
+  const [first = ""] = process.argv.slice(2);
+  const asked = commands.get(first);
+  const needed = asked ? [asked] : first === "--version" ? [] : commands.values();
+  for (const load of needed) (await load())(program);
   await program.parseAsync();
 } catch (error) {
   process.exitCode = reportFailure(error);

@@ -1,19 +1,22 @@
+import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
 import { isLoopback } from "../core/loopback.ts";
+import type { Incoming, Outgoing } from "../sdk/client.ts";
 import { codeOf, UsageError } from "./errors.ts";
 import { readText } from "./input.ts";
 
 const REQUEST_TIMEOUT_MS = 120_000;
 const MAX_CA_FILE_BYTES = 1024 * 1024;
 
-export type Fetch = (url: URL, init?: RequestInit) => Promise<Response>;
+export type Fetch = (url: URL, init?: Partial<Outgoing> & { signal?: AbortSignal }) => Promise<Incoming>;
 
 export class NetworkError extends Error {
   override name = "NetworkError";
 }
 
 /** Checks an address to which a token will be sent, and returns it without a closing slash. */
-export function secureUrl(text: string, what: string): string {
-  const url = URL.parse(text);
+export function secureUrl(address: string, what: string): string {
+  const url = URL.parse(address);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
     throw new UsageError(`${what} must be a URL such as https://geokey.example.com`);
   }
@@ -29,23 +32,31 @@ export async function readCaFile(path: string): Promise<string> {
   return pem;
 }
 
-/** A `fetch` that follows no redirect, gives up in time, and says why it failed. */
+/**
+ * Like `fetch`, but follows no redirect, gives up in time, and says why it failed.
+ * Starting Node's own `fetch` would nearly double the time that most commands take.
+ */
 export async function createFetch(caFile?: string): Promise<Fetch> {
-  const send = caFile ? await fetchTrusting(await readCaFile(caFile)) : fetch;
-  return async (url, init) => {
+  const authorities = caFile && (await readCaFile(caFile));
+  const ca = authorities && [...(await import("node:tls")).rootCertificates, authorities];
+  return async (url, { body, ...options } = {}) => {
+    // Importing these would also start `fetch`, by reading every export.
+    const { request } = process.getBuiltinModule(url.protocol === "https:" ? "node:https" : "node:http");
+    const signal = options.signal ?? AbortSignal.timeout(REQUEST_TIMEOUT_MS);
     try {
-      return await send(url, { redirect: "manual", signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...init });
+      const response = await new Promise<IncomingMessage>((resolve, reject) => {
+        request(url, { ...options, signal, ca }, resolve)
+          .on("error", reject)
+          .end(body);
+      });
+      const content = await text(response);
+      const headers = { get: (name: string) => response.headers[name]?.toString() ?? null };
+      return { status: response.statusCode ?? 0, headers, text: async () => content };
     } catch (error) {
-      const cause = ((error as Error).cause ?? error) as Error;
+      const cause = (signal.aborted ? signal.reason : error) as Error;
       const untrusted = /SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(codeOf(cause) ?? "");
       const advice = untrusted ? "; for a private CA, give --ca-file" : "";
       throw new NetworkError(`cannot reach ${url.origin}: ${cause.message || codeOf(cause)}${advice}`);
     }
   };
-}
-
-async function fetchTrusting(authorities: string): Promise<Fetch> {
-  const [{ default: undici }, { rootCertificates }] = await Promise.all([import("undici"), import("node:tls")]);
-  const dispatcher = new undici.Agent({ connect: { ca: [...rootCertificates, authorities] } });
-  return (url, init) => undici.fetch(url, { ...(init as object), dispatcher }) as unknown as Promise<Response>;
 }

@@ -12,7 +12,21 @@ export interface ClientOptions {
   /** Control's address, such as `https://geokey.example.com`. */
   api: string;
   token: string;
-  fetch?: (url: URL, init: RequestInit) => Promise<Response>;
+  fetch?: (url: URL, init: Outgoing) => Promise<Incoming>;
+}
+
+/** What the client uses of `RequestInit`. */
+export interface Outgoing {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+/** What the client uses of `Response`. */
+export interface Incoming {
+  status: number;
+  headers: { get(name: string): string | null };
+  text(): Promise<string>;
 }
 
 export class ApiError extends Error {
@@ -74,8 +88,8 @@ async function call(
     body: hasBody ? JSON.stringify(Object.fromEntries(rest)) : undefined,
   });
   const isJson = response.headers.get("content-type")?.includes("application/json");
-  const body = isJson ? ((await response.json()) as Partial<ErrorBody>) : undefined;
-  if (response.ok && body) return body;
+  const body = isJson ? (JSON.parse(await response.text()) as Partial<ErrorBody>) : undefined;
+  if (response.status === 200 && body) return body;
   const message = `${url.origin} answered ${response.status}, and not as geokey's control does`;
   throw new ApiError(response.status, body?.error?.code ? body.error : { code: "unexpected_response", message });
 }

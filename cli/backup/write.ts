@@ -9,6 +9,8 @@ import { UsageError } from "../errors.ts";
 import { commitFile, storedText } from "../state/stored.ts";
 import type { BackupHeader } from "./format.ts";
 
+/** A stream costs far more for each chunk than for each byte. */
+const CHUNK_CHARACTERS = 256 * 1024;
 const AGE_MAGIC = "age-encryption.org/v1\n";
 
 /** The file appears only once it is whole, so a failed run leaves an earlier backup in place. */
@@ -20,12 +22,16 @@ export async function writeBackup(client: Client, recipient: string, path: strin
   const header: BackupHeader = { format: "geokey backup", created_at, database_version: version, rows, root_secret };
 
   async function* lines(): AsyncGenerator<Buffer> {
-    yield Buffer.from(storedText(header));
+    let pending = storedText(header);
     let written = 0;
     for await (const row of paged((cursor) => client.readBackup({ id, cursor, limit: 1000 }))) {
       written++;
-      yield Buffer.from(`${JSON.stringify(row)}\n`);
+      pending += `${JSON.stringify(row)}\n`;
+      if (pending.length < CHUNK_CHARACTERS) continue;
+      yield Buffer.from(pending);
+      pending = "";
     }
+    yield Buffer.from(pending);
     if (written !== rows)
       throw new Error(`control sent ${written} of the snapshot's ${rows} rows; take the backup again`);
   }

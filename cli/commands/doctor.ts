@@ -75,7 +75,7 @@ async function probe(fetch: Fetch, url: string): Promise<string | undefined> {
   try {
     const response = await fetch(new URL(url), { signal: AbortSignal.timeout(PROBE_TIMEOUT_MS) });
     const refusal = ErrorBody.safeParse(parseJson(await response.text())).data?.error.message;
-    if (!response.ok) return refusal ?? `${url} answered ${response.status}`;
+    if (response.status !== 200) return refusal ?? `${url} answered ${response.status}`;
     const skew = Date.parse(response.headers.get("date") ?? "") - Date.now();
     if (Number.isNaN(skew)) return `${url} does not tell its time`;
     if (Math.abs(skew) <= MAX_SKEW_MS) return undefined;
