@@ -83,3 +83,9 @@ test.each(Object.keys(LIMITS))("%s", async (name) => {
   expect(text.length).toBeLessThan(1000);
   expect([400, 413]).toContain(refused.status);
 });
+
+test("the fleet, which the console polls, is compressed for a client that accepts that", async () => {
+  const response = await fetch(`${fleet.api}/v1/fleet`, { headers: { authorization: `Bearer ${fleet.adminToken}` } });
+  expect(response.headers.get("content-encoding")).toBe("gzip");
+  expect((await response.json()).colos).toMatchObject([{ id: "FRA" }]);
+});

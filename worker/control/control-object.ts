@@ -21,6 +21,8 @@ export interface Env {
 /** Each alarm stays well inside Cloudflare's limits on CPU time and on calls to the authority. */
 const STEPS_PER_ALARM = 20;
 const RETRY_MS = 2000;
+/** Answers that grow with the fleet, that the console asks for, and that hold no secret. */
+const COMPRESSED = /^\/v1\/fleet|\/audit-report$/;
 
 /** The one object that holds control's state. It connects `ControlPlane` to storage, alarms and HTTP. */
 export class Control extends DurableObject<Env> {
@@ -31,10 +33,13 @@ export class Control extends DurableObject<Env> {
   override async fetch(request: Request): Promise<Response> {
     try {
       const { app } = await this.#open();
-      if (new URL(request.url).pathname === "/healthz")
-        return Response.json({ ok: true }, { headers: { date: new Date().toUTCString() } });
+      const { pathname } = new URL(request.url);
+      if (pathname === "/healthz") return Response.json({ ok: true }, { headers: { date: new Date().toUTCString() } });
       const response = await app.fetch(request);
       response.headers.set("cache-control", "no-store");
+      // The runtime compresses a body that bears this header.
+      if (COMPRESSED.test(pathname) && request.headers.get("accept-encoding")?.includes("gzip"))
+        response.headers.set("content-encoding", "gzip");
       return response;
     } catch (error) {
       logFailure("start_failed", error);

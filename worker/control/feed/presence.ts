@@ -74,14 +74,14 @@ export class Presence {
     return acknowledged !== undefined && !isAfter(position, acknowledged);
   }
 
-  /** Wakes the polls that have something new, `provers` first. The others hold all that is meant for them, up to `head`. */
-  announce({ audiences, provers, head }: Change): void {
+  /** Wakes the polls that have something new, `urgent` first. The others hold all that is meant for them, up to `head`. */
+  announce({ audiences, urgent, head }: Change): void {
     for (const poll of this.#polls) {
       const sighting = this.#sightings.get(poll.colo);
       poll.due ||= audiences.has(null) || audiences.has(poll.colo);
       if (!poll.due && sighting?.acknowledged.epoch === head.epoch) sighting.acknowledged = head;
     }
-    if (provers.size > 0) this.#answerSome((poll) => provers.has(poll.colo));
+    if (urgent.size > 0) this.#answerSome((poll) => urgent.has(poll.colo));
     this.#pace();
     this.#checkWatchers();
   }

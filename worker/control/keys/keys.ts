@@ -97,7 +97,7 @@ export function saveKey(control: ControlPlane, change: Change, envelope: Envelop
   if (stored?.policy !== policy) startPeriod(control, change, row);
   if (stored?.sealed_key === sealed_key) return;
   control.challenges.forget(row);
-  for (const { id } of control.inventory.satisfying(storedPolicy(control, policy).abe_policy)) change.provers.add(id);
+  for (const { id } of control.inventory.satisfying(storedPolicy(control, policy).abe_policy)) change.urgent.add(id);
 }
 
 function writeKey(control: ControlPlane, change: Change, row: KeyRow): void {

@@ -23,8 +23,8 @@ export class Change {
   readonly details: Record<string, unknown> = {};
   /** The colos that have something new to fetch; null stands for all of them. */
   readonly audiences = new Set<string | null>();
-  /** The holders of a new key, for one of which the uploader is waiting. */
-  readonly provers = new Set<string>();
+  /** The colos that the caller is waiting for, such as the holders of a new key. */
+  readonly urgent = new Set<string>();
   head: Position;
   readonly #db: Database;
   readonly #signer: Signer;
