@@ -12,8 +12,9 @@ import {
 } from "./certificates.ts";
 import { Estimate, Traffic } from "./estimate.ts";
 import { ColoHealth, ColoReport, Enrolment, FeedPage, FeedRequest, HeldRecords, Proof } from "./feed.ts";
-import { Colo, ColoChange, ColoSpec, FleetEffect, MAX_COLOS, RoundTrip, Status } from "./fleet.ts";
+import { Colo, ColoChange, ColoSpec, MAX_COLOS, RoundTrip } from "./fleet.ts";
 import { Base64, ColoId, Id, KeyId, Name, Time } from "./names.ts";
+import { FleetEffect, Status } from "./progress.ts";
 import { Settings } from "./settings.ts";
 import { IssuedToken, NewToken, Token } from "./tokens.ts";
 

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Colo, ColoChange, FleetEffect } from "../../schemas/fleet.ts";
+import type { Colo, ColoChange } from "../../schemas/fleet.ts";
+import type { FleetEffect } from "../../schemas/progress.ts";
 import { decimal, labels, once, wholeNumber } from "../arguments.ts";
 import { addCommand, addGroup } from "../command.ts";
 import { UsageError } from "../errors.ts";

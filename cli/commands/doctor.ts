@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { ErrorBody } from "../../schemas/errors.ts";
-import type { Colo, Status } from "../../schemas/fleet.ts";
+import type { Colo } from "../../schemas/fleet.ts";
+import type { Status } from "../../schemas/progress.ts";
 import type { Fetch } from "../network.ts";
 import { count, printResult, table } from "../output.ts";
 import { isSigning } from "../signing/colo-client.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Status } from "../../schemas/fleet.ts";
+import type { Status } from "../../schemas/progress.ts";
 import { describeGenerations, describeWork, followProgress } from "../fleet/progress.ts";
 import { printResult, table } from "../output.ts";
 import { type ApiOptions, addApiCommand, connect } from "../target.ts";

@@ -1,7 +1,7 @@
 // Every change to the fleet goes the same way: preview, consent, change, progress.
 
 import type { Command } from "commander";
-import type { FleetEffect, KeyRef, KeySample } from "../../schemas/fleet.ts";
+import type { FleetEffect, KeyRef, KeySample } from "../../schemas/progress.ts";
 import type { Client } from "../../sdk/client.ts";
 import { everyItem } from "../../sdk/client.ts";
 import { tokenTable } from "../commands/token.ts";

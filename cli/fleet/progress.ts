@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Option } from "commander";
-import type { Status } from "../../schemas/fleet.ts";
+import type { Status } from "../../schemas/progress.ts";
 import { ApiError, type Client } from "../../sdk/client.ts";
 import { count, listing, note } from "../output.ts";
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { FleetEffect, KeyRef, KeySample } from "../../schemas/fleet.ts";
+import type { FleetEffect, KeyRef, KeySample } from "../../schemas/progress.ts";
 import { Acknowledgement } from "../controls/ChangeDialog.tsx";
 import { ColoIds, Fact, Facts, PolicyCode } from "../controls/Facts.tsx";
 import { count } from "../controls/format.ts";

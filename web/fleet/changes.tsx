@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import type { Colo, FleetEffect } from "../../schemas/fleet.ts";
+import type { Colo } from "../../schemas/fleet.ts";
+import type { FleetEffect } from "../../schemas/progress.ts";
 import { type Change, ChangeDialog } from "../controls/ChangeDialog.tsx";
 import { Field, textOf } from "../controls/Form.tsx";
 import { countryName } from "../controls/format.ts";

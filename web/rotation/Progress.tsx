@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { Status } from "../../schemas/fleet.ts";
+import type { Status } from "../../schemas/progress.ts";
 import { ColoIds } from "../controls/Facts.tsx";
 import { count } from "../controls/format.ts";
 import { fresh, Loaded } from "../controls/Loaded.tsx";

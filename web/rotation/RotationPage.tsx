@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import type { GenerationState, Status } from "../../schemas/fleet.ts";
+import type { GenerationState, Status } from "../../schemas/progress.ts";
 import { Badge, type Tone } from "../controls/Badge.tsx";
 import { ChangeDialog } from "../controls/ChangeDialog.tsx";
 import { DialogButton } from "../controls/Dialog.tsx";

@@ -1,6 +1,6 @@
 import { MutationCache, QueryCache, QueryClient, type UseQueryResult, useQuery } from "@tanstack/react-query";
 import type { Output, Zone } from "../../schemas/api.ts";
-import type { Status } from "../../schemas/fleet.ts";
+import type { Status } from "../../schemas/progress.ts";
 import type { Settings } from "../../schemas/settings.ts";
 import type { Token } from "../../schemas/tokens.ts";
 import { ApiError, everyItem } from "../../sdk/client.ts";

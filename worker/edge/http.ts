@@ -1,9 +1,6 @@
-import { Buffer } from "node:buffer";
+import { readBodyUpTo } from "../../core/body.ts";
 import { EDGE_ERROR_STATUS, type SignFailure } from "../../schemas/edge.ts";
 import { EdgeError } from "./errors.ts";
-import { within } from "./sharing.ts";
-
-const DISCARD_MS = 250;
 
 export function readBytes(source: Request | Response, limit: number): Promise<Uint8Array> {
   return (isDeclaredWithin(source, limit) ? source.bytes() : readUpTo(source, limit)).catch(explainReadError);
@@ -39,21 +36,10 @@ function isDeclaredWithin({ headers }: Request | Response, limit: number): boole
   return Number(headers.get("content-length") ?? Number.POSITIVE_INFINITY) <= limit;
 }
 
-async function readUpTo({ headers, body }: Request | Response, limit: number): Promise<Uint8Array> {
-  if (!body) return new Uint8Array();
-  if (!headers.has("content-length")) {
-    const chunks: Uint8Array[] = [];
-    let length = 0;
-    for await (const chunk of body.values({ preventCancel: true })) {
-      length += chunk.length;
-      if (length > limit) break;
-      chunks.push(chunk);
-    }
-    if (length <= limit) return Buffer.concat(chunks);
-  }
-  // A client that is still sending would see a broken connection, not the error.
-  await within(DISCARD_MS, body.pipeTo(new WritableStream())).catch(() => {});
-  throw new EdgeError("too_large", `the body is larger than ${limit} bytes`);
+async function readUpTo(source: Request | Response, limit: number): Promise<Uint8Array> {
+  const body = await readBodyUpTo(source, limit);
+  if (!body) throw new EdgeError("too_large", `the body is larger than ${limit} bytes`);
+  return body;
 }
 
 function decode(bytes: Uint8Array): string {

@@ -1,7 +1,7 @@
 // Relabelling, draining, removing and revoking.
 import { governingState, normaliseCountry } from "../../../core/policy.ts";
 import type { ParsedInput } from "../../../schemas/api.ts";
-import type { FleetEffect } from "../../../schemas/fleet.ts";
+import type { FleetEffect } from "../../../schemas/progress.ts";
 import { recordName } from "../../../schemas/records.ts";
 import type { Token } from "../../../schemas/tokens.ts";
 import { describeToken, dropToken, type TokenRow } from "../access/tokens.ts";

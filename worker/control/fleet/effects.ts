@@ -1,5 +1,5 @@
 // Runs a change to the fleet, for real or as a preview, and says what it does to keys and policies.
-import type { FleetEffect, KeySample } from "../../../schemas/fleet.ts";
+import type { FleetEffect, KeySample } from "../../../schemas/progress.ts";
 import type { Token } from "../../../schemas/tokens.ts";
 import type { ControlPlane } from "../control.ts";
 import { awaitAcknowledgement } from "../feed/acknowledgement.ts";

@@ -1,4 +1,5 @@
-import type { Colo, Status } from "../../../schemas/fleet.ts";
+import type { Colo } from "../../../schemas/fleet.ts";
+import type { Status } from "../../../schemas/progress.ts";
 import { colosStillToMerge, restoreState } from "../backup/restore-state.ts";
 import { type ControlPlane, isoTime } from "../control.ts";
 import { liveColosBehind } from "../feed/acknowledgement.ts";

@@ -1,5 +1,5 @@
 // A generation is staged, active, retiring, then destroyed. Nothing is wrapped under one that is retiring.
-import type { GenerationState } from "../../../schemas/fleet.ts";
+import type { GenerationState } from "../../../schemas/progress.ts";
 import type { GenerationKeys } from "../../authority/authority.ts";
 import type { ControlPlane } from "../control.ts";
 import { type Actor, type Change, CONTROL_ITSELF } from "../store/change.ts";

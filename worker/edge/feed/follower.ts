@@ -138,7 +138,7 @@ export class Follower extends DurableObject<Env> {
       const [started, from] = [Date.now(), this.#store.state.position];
       const page = await this.#feed.pull(waitMs);
       if (page) await this.#feed.answer(page);
-      const idle = page && waitMs > 0 && !isAfter(page.through, from);
+      const idle = page && waitMs > 0 && page.challenges.length === 0 && !isAfter(page.through, from);
       waitMs = page ? MAX_FEED_WAIT_MS : 0;
 
       if (this.#store.state.standing === "revoked") await scheduler.wait(RETRY_MS.revoked);
