@@ -3,11 +3,11 @@ import { placeName } from "../../core/policy.ts";
 import type { Comparison, Estimate, Latency, Traffic } from "../../schemas/estimate.ts";
 import { MAX_COLOS } from "../../schemas/fleet.ts";
 import { compare, DEFAULT_MIN_HOLDERS, Estimator } from "../../sdk/estimate/index.ts";
-import { MAX_TABLE_BYTES, readFleetFile, readTrafficFile, TableError } from "../../sdk/tables/index.ts";
+import { readTrafficFile } from "../../sdk/tables/index.ts";
 import { wholeNumber } from "../arguments.ts";
 import { addGroup } from "../command.ts";
 import { UsageError } from "../errors.ts";
-import { readText } from "../input.ts";
+import { loadFleetFile, loadTable } from "../fleet/fleet-file.ts";
 import { count, note, printResult, table } from "../output.ts";
 import { pointAt } from "../policy-error.ts";
 import { type ApiOptions, addApiCommand, connect } from "../target.ts";
@@ -80,23 +80,15 @@ async function check(text: string | undefined, options: CheckOptions): Promise<v
 
 async function openFleet(options: CheckOptions): Promise<Fleet> {
   let traffic: Traffic | undefined;
-  if (options.traffic !== undefined) traffic = await readTable(options.traffic, readTrafficFile);
+  if (options.traffic !== undefined) traffic = await loadTable(options.traffic, readTrafficFile);
   if (options.fleet !== undefined) {
-    const colos = await readTable(options.fleet, readFleetFile);
+    const colos = await loadFleetFile(options.fleet);
     return new Estimator({ colos, traffic, minHolders: options.minHolders });
   }
   if (options.minHolders) throw new UsageError("--min-holders needs --fleet; control applies its own setting");
   const { client } = await connect(options);
   const controlCountry = (await client.status({})).control_country;
   return { estimate: (policy) => client.estimate({ policy, traffic }), controlCountry };
-}
-
-async function readTable<Content>(path: string, read: (text: string) => Content): Promise<Content> {
-  try {
-    return read(await readText(path, MAX_TABLE_BYTES));
-  } catch (error) {
-    throw error instanceof TableError ? new UsageError(`${path}: ${error.message}`) : error;
-  }
 }
 
 function summaryLines({ policy, accepted, holders, colos, redundancy }: Estimate, { controlCountry }: Fleet): string[] {

@@ -1,13 +1,14 @@
 import { type Command, Option } from "commander";
-import { Role, SignScope, type Token } from "../../schemas/tokens.ts";
+import { Role, SignScope } from "../../schemas/tokens.ts";
 import { everyItem } from "../../sdk/client.ts";
 import { duration, repeated } from "../arguments.ts";
 import { addGroup } from "../command.ts";
 import { UsageError } from "../errors.ts";
-import { note, printJson, printResult, table, unacknowledged } from "../output.ts";
+import { note, printJson, printResult, unacknowledged } from "../output.ts";
 import { type ConsentOptions, requireConsent, yesOption } from "../prompts.ts";
 import { type ApiOptions, addApiCommand, addZoneCommand, connect, findZone, nameTarget } from "../target.ts";
 import { checkNewFile, deliverToken } from "../token-file.ts";
+import { tokenTable } from "../token-table.ts";
 
 interface CreateOptions extends ApiOptions {
   role: Role;
@@ -42,18 +43,6 @@ export function registerToken(program: Command): void {
     printResult(options, own, tokenTable([own]));
   });
   addApiCommand(token, "delete <id>", "delete a token", "geokey token delete ID").addOption(yesOption()).action(remove);
-}
-
-export function tokenTable(tokens: Token[]): string[] {
-  const rows = tokens.map(({ id, role, scope, zone, colos, expires_at, owner }) => [
-    id,
-    scope ? `${role} (${scope})` : role,
-    zone ?? "all",
-    [colos ?? "-"].flat().join(","),
-    expires_at ?? "never",
-    owner,
-  ]);
-  return table([["ID", "ROLE", "ZONE", "COLOS", "EXPIRES", "OWNER"], ...rows]);
 }
 
 async function create(options: CreateOptions, command: Command): Promise<void> {

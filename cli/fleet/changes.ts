@@ -4,10 +4,10 @@ import type { Command } from "commander";
 import type { FleetEffect, KeyRef, KeySample } from "../../schemas/progress.ts";
 import type { Client } from "../../sdk/client.ts";
 import { everyItem } from "../../sdk/client.ts";
-import { tokenTable } from "../commands/token.ts";
 import { count, listing, note, policyName, printResult, table, unacknowledged } from "../output.ts";
 import { type ConsentOptions, dryRunOption, offerToCancel, requireConsent, yesOption } from "../prompts.ts";
 import { type ApiOptions, addApiCommand, controlCaveat, type Target } from "../target.ts";
+import { tokenTable } from "../token-table.ts";
 import { followProgress, type WaitOptions } from "./progress.ts";
 
 const KEYS_IN_PREVIEW = 20;

@@ -84,7 +84,9 @@ async function chooseState(options: ColoOptions, saved?: ColoState): Promise<Col
     throw new Error(`${folder} has a database but no colo.json; give a colo's own folder, or an empty one`);
   }
   const api = options.api ?? saved?.api;
-  const enrolmentToken = tokenFile ? await readTokenFile(tokenFile) : saved?.enrolmentToken;
+  // A service keeps its options, and an operator may well delete a token that has been used.
+  const spent = saved?.enrolled && tokenFile !== "-" && !existsSync(tokenFile ?? "");
+  const enrolmentToken = tokenFile && !spent ? await readTokenFile(tokenFile) : saved?.enrolmentToken;
   const listening = saved?.listening ?? options.listen;
   if (!api || !enrolmentToken || !listening) {
     throw new UsageError("a colo's first start needs --api, --token-file and --listen");

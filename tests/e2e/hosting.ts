@@ -1,13 +1,8 @@
 // Control and colos run as an operator runs them: `control serve`, `colo add`, `colo serve`.
-import { Listener } from "../../cli/launcher/listener.ts";
-import { geokeyJson, type RunOptions, type Scratch } from "../cli/run.ts";
-import { CITIES } from "../support/fleet.ts";
 
-export async function freePort() {
-  const listener = await Listener.preferring(0);
-  listener.release();
-  return listener.port;
-}
+import { geokeyJson, type RunOptions, type Scratch } from "../cli/run.ts";
+import { freePort } from "../edge/client.ts";
+import { CITIES } from "../support/fleet.ts";
 
 export function placeOf(id: keyof typeof CITIES) {
   return Object.entries(CITIES[id]).map(([name, value]) => `--${name}=${value}`);

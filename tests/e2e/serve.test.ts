@@ -5,9 +5,10 @@ import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { connect } from "node:tls";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { geokey, geokeyJson, Scratch } from "../cli/run.ts";
+import { freePort } from "../edge/client.ts";
 import { type Issued, TestCa } from "../support/openssl.ts";
 import { eventually } from "../support/waiting.ts";
-import { freePort, joinColo, placeOf } from "./hosting.ts";
+import { joinColo, placeOf } from "./hosting.ts";
 
 const scratch = new Scratch();
 const ca = new TestCa();
@@ -135,7 +136,7 @@ test("a colo restarts and signs while control is down, and a lost admin token is
   const running = await geokeyJson(["control", "admin-token", ...state]);
   expect((await control.stop()).status).toBe(0);
   expect((await colos.FRA.stop()).status).toBe(0);
-  await scratch.serve(["colo", "serve", "--state", scratch.path("FRA")]);
+  await scratch.serve(["colo", "serve", "--state", scratch.path("FRA"), "--token-file", scratch.path("deleted.token")]);
   expect((await eventually(signFromTokyo)).signed_by).toBe("FRA");
 
   const stopped = await geokeyJson(["control", "admin-token", ...state, "--replace", "--yes"]);

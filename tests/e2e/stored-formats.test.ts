@@ -6,9 +6,9 @@ import { readdirSync, readFileSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { packagePath } from "../../cli/launcher/sites.ts";
 import { geokeyJson, Scratch } from "../cli/run.ts";
-import { askToSign } from "../edge/client.ts";
+import { askToSign, freePort } from "../edge/client.ts";
 import { eventually } from "../support/waiting.ts";
-import { freePort, joinColo } from "./hosting.ts";
+import { joinColo } from "./hosting.ts";
 
 describe.each(readdirSync(packagePath("tests/fixtures")).filter((name) => name.endsWith(".tar.gz")))(
   "%s",

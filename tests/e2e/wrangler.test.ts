@@ -2,10 +2,11 @@ import { writeFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packagePath } from "../../cli/launcher/sites.ts";
 import { geokeyJson, launch, Scratch } from "../cli/run.ts";
+import { freePort } from "../edge/client.ts";
 import { TestCa } from "../support/openssl.ts";
 import { eventually } from "../support/waiting.ts";
 import { copyCheckout } from "./checkout.ts";
-import { freePort, placeOf } from "./hosting.ts";
+import { placeOf } from "./hosting.ts";
 
 const RELAY_CONFIG = ["--config", "deploy/cloudflare/wrangler.toml"];
 const scratch = new Scratch();

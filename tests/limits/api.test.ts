@@ -1,5 +1,8 @@
 // Each limit of control's and a colo's API, from just under and far over.
+
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { base64 } from "../../core/encoding.ts";
+import { coloCredential } from "../../core/enrolment.ts";
 import { newCertificate, type UploadedKey, upload } from "../edge/client.ts";
 import { CITIES, startFleet, type TestFleet } from "../support/fleet.ts";
 
@@ -30,6 +33,18 @@ const LIMITS: Record<
   [under: number, over: number, named: RegExp, request: (size: number) => Promise<Response>]
 > = {
   "bytes of a body": [2 ** 20, 2 ** 23, /1048576/, (n) => control("/v1/zones", { name: "shop" }, n)],
+  "bytes of a colo's records": [
+    2 ** 23,
+    2 ** 24,
+    /8388608/,
+    (n) =>
+      send(
+        `${fleet.api}/v1/feed/records`,
+        coloCredential(base64.decode(fleet.colo("FRA").secret)),
+        { records: [], last: false },
+        n,
+      ),
+  ],
   "bytes of a chain": [
     2 ** 16,
     1e6,

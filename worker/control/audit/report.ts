@@ -6,6 +6,9 @@ import { grantsThatCouldOpen, LOST_PERIOD, openingsIn, overlap, periodsOf, type 
 import { policyText } from "../keys/policies.ts";
 import { type Page, pageOf } from "../store/database.ts";
 
+/** Each key may list every colo, and a page must fit in memory. */
+const MAX_KEY_COLO_PAIRS = 50_000;
+
 export function listAudit(
   control: ControlPlane,
   { newest_first, cursor, limit }: ParsedInput<"listAudit">,
@@ -25,8 +28,9 @@ export function listAudit(
 
 export function auditReport(
   control: ControlPlane,
-  { zone, key_id, cursor = "", limit }: ParsedInput<"auditReport">,
+  { zone, key_id, cursor = "", limit: asked }: ParsedInput<"auditReport">,
 ): Page<KeyHistory> {
+  const limit = Math.min(asked, Math.ceil(MAX_KEY_COLO_PAIRS / control.inventory.all.length));
   const keyIds = control.db.column<string>(
     "SELECT DISTINCT key_id FROM key_periods WHERE zone = ? AND key_id > ? AND key_id BETWEEN ? AND ? ORDER BY key_id LIMIT ?",
     zone,

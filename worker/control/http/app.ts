@@ -12,7 +12,8 @@ import { createHandlers } from "./handlers.ts";
 import { bearerOf, MAX_BODY_BYTES, parse, readJson } from "./request.ts";
 
 const BULK_ENDPOINTS: EndpointName[] = ["loadBackup", "sendRecords"];
-const MAX_BULK_BODY_BYTES = 32 * 1024 * 1024;
+/** A body is in memory four times over while it is parsed, and Cloudflare allows 128 MB. */
+const MAX_BULK_BODY_BYTES = 8 * 1024 * 1024;
 
 /** Beside reads. An operator must be able to get in, and to revoke as soon as the records are merged. */
 const ALLOWED_WHILE_RESTORING: EndpointName[] = [
