@@ -19,12 +19,13 @@ interface Node extends FleetColo {
   index: number;
 }
 
-/** Which colos are up, and which of them can open the key, by index. */
-interface Scenario {
-  up: boolean[];
+/** What one policy means for each colo, by index. */
+interface Outcome {
   holds: boolean[];
   /** The holders, and under "everywhere" the relays too. */
   opens: boolean[];
+  /** The nearest other holders. */
+  targets: Route<Node>[][];
 }
 
 const TARGETS = 3;
@@ -59,9 +60,16 @@ export class Estimator {
     const verdict = this.#judge.verdict(policy, this.#input.minHolders);
     const holders = new Set(verdict.holders);
     const holds = this.#nodes.map((node) => holders.has(node.id));
-    const scenario = { up: holds.map(() => true), holds, opens: holds.map((held) => held || policy === null) };
-    const colos = this.#nodes.map((node) => this.#route(node, scenario));
-    const added = this.#addedMs(scenario);
+    const outcome = {
+      holds,
+      opens: holds.map((held) => held || policy === null),
+      targets: this.#nodes.map(({ index }) => this.#routes.nearest(index, holds, TARGETS)),
+    };
+    const colos = this.#nodes.map((node) => this.#route(node, outcome));
+    const added = this.#addedMs(
+      outcome,
+      holds.map(() => true),
+    );
     const sources = new Set(colos.flatMap((colo) => colo.source ?? []));
     return {
       ...verdict,
@@ -71,20 +79,20 @@ export class Estimator {
       latency: this.#overall(added),
       regions: this.#regions.map(([code, members]) => this.#place(code, members, added)),
       countries: this.#countries.map(([code, members]) => this.#place(code, members, added)),
-      redundancy: this.#redundancy(colos, scenario),
+      redundancy: this.#redundancy(colos, outcome),
     };
   }
 
-  #route({ id, index }: Node, scenario: Scenario): ColoEstimate {
-    const targets = this.#targets(index, scenario, TARGETS).map(({ peer, rttMs, source }) => ({
+  #route({ id, index }: Node, outcome: Outcome): ColoEstimate {
+    const targets = (outcome.targets[index] ?? []).map(({ peer, rttMs, source }) => ({
       id: peer.id,
       rtt_ms: roundMs(rttMs),
       source,
     }));
-    const first = scenario.opens[index] ? { id, rtt_ms: 0, source: null } : targets[0];
+    const first = outcome.opens[index] ? { id, rtt_ms: 0, source: null } : targets[0];
     return {
       id,
-      holder: scenario.holds[index] === true,
+      holder: outcome.holds[index] === true,
       nearest: first?.id ?? null,
       rtt_ms: first?.rtt_ms ?? null,
       source: first?.source ?? null,
@@ -93,14 +101,16 @@ export class Estimator {
     };
   }
 
-  #targets(from: number, { up, holds }: Scenario, most: number): Route<Node>[] {
-    return this.#routes.nearest(from, (index) => holds[index] === true && up[index] === true, most);
-  }
-
-  /** For each origin, the round trip from the colo where it enters to the one that signs. */
-  #addedMs(scenario: Scenario): number[] {
-    const byColo = scenario.opens.map((opens, index) => (opens ? 0 : this.#targets(index, scenario, 1)[0]?.rttMs));
-    return this.#origins.map(({ entry }) => byColo[entry(scenario.up)] ?? Infinity);
+  /** For each origin, the round trip from the colo where it enters to the one that signs, while only some are `up`. */
+  #addedMs({ holds, opens, targets }: Outcome, up: boolean[]): number[] {
+    const signers = holds.map((held, index) => held && up[index] === true);
+    const anySigner = signers.includes(true);
+    const byColo = targets.map((known, index) => {
+      if (opens[index]) return 0;
+      if (!anySigner) return Infinity;
+      return (known.find(({ peer }) => up[peer.index]) ?? this.#routes.nearest(index, signers, 1)[0])?.rttMs;
+    });
+    return this.#origins.map(({ entry }) => byColo[entry(up)] ?? Infinity);
   }
 
   #overall(added: number[]): Latency | null {
@@ -114,8 +124,8 @@ export class Estimator {
     return { code, share, latency: summarise(samples) };
   }
 
-  #redundancy(colos: ColoEstimate[], scenario: Scenario): Redundancy {
-    const holders = this.#nodes.filter((node) => scenario.holds[node.index]);
+  #redundancy(colos: ColoEstimate[], outcome: Outcome): Redundancy {
+    const holders = this.#nodes.filter((node) => outcome.holds[node.index]);
     const forwarding = colos.filter((colo) => colo.source !== null);
     const forwarded = sum(forwarding.map((colo) => colo.share));
     const loads = new Map<string | null, number>();
@@ -125,7 +135,12 @@ export class Estimator {
     const load = (node: Node): number => loads.get(node.id) ?? 0;
     const [busiest] = holders.toSorted((a, b) => load(b) - load(a));
     const without = (lost: (node: Node) => boolean): Latency | null =>
-      this.#overall(this.#addedMs({ ...scenario, up: this.#nodes.map((node) => !lost(node)) }));
+      this.#overall(
+        this.#addedMs(
+          outcome,
+          this.#nodes.map((node) => !lost(node)),
+        ),
+      );
     return {
       holders: holders.length,
       cities: new Set(holders.map((node) => `${node.country} ${node.city.toLowerCase()}`)).size,

@@ -31,19 +31,19 @@ export class Routes<Colo extends Indexed> {
     this.#measured = measuredRoutes(colos, roundTrips);
   }
 
-  nearest(from: number, wanted: (index: number) => boolean, most: number): Route<Colo>[] {
+  nearest(from: number, wanted: boolean[], most: number): Route<Colo>[] {
     const { peers, rttMs } = this.#modelled[from] as Row;
     const measured = this.#measured[from] as Map<number, Route<Colo>>;
     const found: Route<Colo>[] = [];
     for (let rank = 0; rank < peers.length && found.length < most; rank++) {
       const index = peers[rank] as number;
-      if (!wanted(index) || measured.has(index)) continue;
+      if (!wanted[index] || measured.has(index)) continue;
       found.push({ peer: this.#colos[index] as Colo, rttMs: rttMs[rank] as number, source: "modelled" });
     }
     if (measured.size === 0) return found;
     const enough = found.length + most;
     for (const route of measured.values()) {
-      if (wanted(route.peer.index) && found.push(route) === enough) break;
+      if (wanted[route.peer.index] && found.push(route) === enough) break;
     }
     return found.sort(nearestFirst).slice(0, most);
   }

@@ -4,16 +4,15 @@ import type { Output } from "../../schemas/api.ts";
 import type { Colo } from "../../schemas/fleet.ts";
 import { Badge } from "../controls/Badge.tsx";
 import { Fact, Facts, Figures, When } from "../controls/Facts.tsx";
-import { milliseconds } from "../controls/format.ts";
+import { count, milliseconds } from "../controls/format.ts";
 import { Empty, Loaded } from "../controls/Loaded.tsx";
 import { Notice } from "../controls/Notice.tsx";
 import { Card, Page, useAddressField } from "../controls/Page.tsx";
 import { type Column, Table } from "../controls/Table.tsx";
-import type { Arc } from "../map/arcs.ts";
 import { ArcKey, MarkKey, WorldMap } from "../map/WorldMap.tsx";
 import { useFleet } from "../session/queries.ts";
 import { api } from "../session/session.ts";
-import { type Activity, activityOf, type Link, type Rate } from "./activity.ts";
+import { type Activity, activityOf, arcsOf, type Link, type Rate } from "./activity.ts";
 
 const REFRESH_MS = 2000;
 const RATES: [Rate, string][] = [
@@ -94,10 +93,7 @@ function Overview(props: Output<"getHealth"> & { colos: Colo[]; now: number }): 
     .flatMap(({ links }) => links)
     .filter(({ from, to }) => !selected || from.id === selected.id || to.id === selected.id)
     .sort((a, b) => b.rate - a.rate);
-  const busiest = links[0]?.rate ?? 0;
-  const arcs = links.map(
-    (link): Arc => ({ ...link, kind: !link.healthy ? "failing" : link.rate > busiest / 2 ? "strong" : "plain" }),
-  );
+  const arcs = arcsOf(links);
   const total = (rate: Rate): string => perSecond(shown.reduce((sum, colo) => sum + colo.rates[rate], 0));
   const alarms = shown.flatMap(({ id, alarms }) => alarms.map((alarm) => `${id}: ${alarm}`));
 
@@ -127,6 +123,11 @@ function Overview(props: Output<"getHealth"> & { colos: Colo[]; now: number }): 
               <ArcKey kind="plain">Forwards</ArcKey>
               <ArcKey kind="strong">Busiest</ArcKey>
               <ArcKey kind="failing">Peer avoided</ArcKey>
+              {arcs.length < links.length && (
+                <span>
+                  {arcs.length} of {count(links.length, "link")}. Select a colo for its own.
+                </span>
+              )}
             </>
           }
         />

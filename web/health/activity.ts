@@ -1,9 +1,13 @@
 import type { Output } from "../../schemas/api.ts";
 import type { Colo } from "../../schemas/fleet.ts";
 import { type Condition, conditionOf, isEnrolled } from "../fleet/state.ts";
+import type { Arc } from "../map/arcs.ts";
 
 /** An idle colo sends no reports, so an old one says nothing about the present. */
 const CURRENT_FOR_MS = 30_000;
+/** More arcs than these would hide the map. */
+const MOST_ARCS = 150;
+const MOST_STRONG_ARCS = 10;
 
 export type Rate = "local" | "forwarded" | "served" | "failed" | "shed";
 
@@ -52,4 +56,16 @@ export function activityOf(colos: Colo[], reports: Output<"getHealth">["reports"
       }),
     };
   });
+}
+
+/** The avoided links and the busiest, given all of them with the busiest first. */
+export function arcsOf(links: Link[]): Arc[] {
+  const inUse = links.filter(({ healthy }) => healthy).slice(0, MOST_ARCS);
+  const avoided = links.filter(({ healthy }) => !healthy).slice(0, MOST_ARCS);
+  const isStrong = ({ rate }: Link, rank: number): boolean =>
+    rank < MOST_STRONG_ARCS && rate > (inUse[0]?.rate ?? 0) / 2;
+  return [
+    ...inUse.map((link, rank): Arc => ({ ...link, kind: isStrong(link, rank) ? "strong" : "plain" })),
+    ...avoided.map((link): Arc => ({ ...link, kind: "failing" })),
+  ];
 }
