@@ -21,8 +21,8 @@ export async function writePolicy(page: Page, text: string): Promise<void> {
 
 /** Read from the picture's pixels. Only a marker that is out of sight or under another is judged by its name. */
 export async function holdersOnMap(page: Page): Promise<string[]> {
-  const accent = await pixelsInColour(page, "accent");
-  return accent.evaluate(({ at, canvas }) => {
+  await using accent = await pixelsInColour(page, "accent");
+  return await accent.evaluate(({ at, canvas }) => {
     const markers = [...document.querySelectorAll<SVGCircleElement>("[data-colo]")].map((button) => ({
       button,
       x: button.cx.baseVal.value,
@@ -45,7 +45,8 @@ export const STRONG_ARC_AREA = 500;
 
 /** The area of the map's picture that has exactly this colour of the theme, in device pixels. */
 export async function areaInColour(page: Page, name: string): Promise<number> {
-  return (await pixelsInColour(page, name)).evaluate(({ count }) => count());
+  await using pixels = await pixelsInColour(page, name);
+  return await pixels.evaluate(({ count }) => count());
 }
 
 function pixelsInColour(page: Page, name: string) {

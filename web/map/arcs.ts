@@ -1,4 +1,5 @@
-import { geoPath } from "d3-geo";
+import { type GeoContext, geoPath } from "d3-geo";
+import type { LineString } from "geojson";
 import { type Place, projection } from "./projection.ts";
 
 export interface Arc {
@@ -23,14 +24,19 @@ export const ARC_STYLES: Record<Arc["kind"], Line> = {
   failing: { colour: "danger", width: 2, dash: 4 },
 };
 
-const greatCircle = geoPath(projection).digits(0);
 const drawn = new WeakMap<Place, WeakMap<Place, Path2D>>();
 
 export function arcPath({ from, to }: Arc): Path2D {
   const known = drawn.get(from) ?? new WeakMap<Place, Path2D>();
-  const path =
-    known.get(to) ??
-    new Path2D(greatCircle({ type: "LineString", coordinates: [from, to].map(({ lon, lat }) => [lon, lat]) }) ?? "");
+  const path = known.get(to) ?? greatCircle(from, to);
   drawn.set(from, known.set(to, path));
+  return path;
+}
+
+function greatCircle(from: Place, to: Place): Path2D {
+  const path = new Path2D();
+  const line: LineString = { type: "LineString", coordinates: [from, to].map(({ lon, lat }) => [lon, lat]) };
+  // A line needs only `moveTo` and `lineTo` of a context.
+  geoPath(projection, path as unknown as GeoContext)(line);
   return path;
 }

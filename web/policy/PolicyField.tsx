@@ -1,4 +1,4 @@
-import { type ReactNode, useId } from "react";
+import { type ReactNode, useDeferredValue, useId, useMemo } from "react";
 import type { PolicyError, Vocabulary } from "../../core/policy.ts";
 import { Button } from "../controls/Button.tsx";
 import { Notice } from "../controls/Notice.tsx";
@@ -13,30 +13,32 @@ export function PolicyField(props: {
   vocabulary: Vocabulary;
   onChange(policy: Policy): void;
 }): ReactNode {
-  const { label, policy, error, vocabulary, onChange } = props;
+  const { label, policy, vocabulary, onChange } = props;
+  const error = policy?.trim() ? props.error : undefined;
   const id = useId();
+  // The words follow a frame after the text and the map.
+  const reading = useDeferredValue(useMemo(() => ({ policy, error, vocabulary }), [policy, error, vocabulary]));
+  const phrase = useMemo(() => !reading.error && inWords(reading.policy, reading.vocabulary), [reading]);
   return (
     <>
       <Editor
         {...{ label, vocabulary, onChange }}
         text={policy ?? ""}
         placeholder={policy === null ? "Everywhere. Type to restrict it." : "region: EU and not country: FR"}
-        fault={policy?.trim() ? error : undefined}
+        fault={error}
         describedBy={id}
       />
       <div id={id} className="reading">
-        {policy === null ? (
-          "Every colo holds the key, in whichever country it is."
-        ) : !policy.trim() ? (
-          "Write a policy or choose a preset. An empty policy never means everywhere."
-        ) : error ? (
-          <Fault text={policy} error={error} onChange={onChange} />
-        ) : (
-          `Held by colos that are ${vocabulary.read(policy).phrase}.`
-        )}
+        {reading.error ? <Fault text={reading.policy ?? ""} error={reading.error} onChange={onChange} /> : phrase}
       </div>
     </>
   );
+}
+
+function inWords(policy: Policy, vocabulary: Vocabulary): string {
+  if (policy === null) return "Every colo holds the key, in whichever country it is.";
+  if (!policy.trim()) return "Write a policy or choose a preset. An empty policy never means everywhere.";
+  return `Held by colos that are ${vocabulary.read(policy).phrase}.`;
 }
 
 function Fault({

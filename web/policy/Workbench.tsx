@@ -71,7 +71,8 @@ function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undef
   const estimate = error ? undefined : shown;
 
   const comparison = useMemo(() => before && shown && compare(before, shown), [before, shown]);
-  // The map is painted first, and the figures and tables catch up.
+  // The map is painted first, and the verdict, figures and tables catch up.
+  const judged = useDeferredValue(estimate);
   const costs = useDeferredValue(
     useMemo(() => shown && { model, estimate: shown, comparison }, [model, shown, comparison]),
   );
@@ -92,7 +93,7 @@ function Bench(props: Props & { model: Model; onTraffic(traffic: Traffic | undef
             onChange={(name) => onChange(PRESETS[name] as Policy)}
           />
           <PolicyField label="Policy text" {...{ policy, error, vocabulary, onChange }} />
-          {estimate && <Verdict {...{ estimate, onChange }} />}
+          {judged && <Verdict estimate={judged} onChange={onChange} />}
           <div className="row">{props.actions(estimate, model)}</div>
           <ControlLocation country={model.controlCountry} />
         </Card>
