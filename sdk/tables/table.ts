@@ -35,10 +35,17 @@ export function findTable(text: string, startsTable: (cells: string[]) => boolea
     const top = Papa.parse<string[]>(lines, { ...options, preview: MAX_TITLE_ROWS }).data;
     const start = top.findIndex((cells) => startsTable(cells.map(tidy)));
     if (start < 0) continue;
-    const { data, errors } = Papa.parse<string[]>(lines, options);
-    const all = data.map((cells, index) => ({ number: index + 1, cells: cells.map(tidy) }));
-    if (errors[0]) throw new TableError("a quotation mark is misplaced or never closed.", all[errors[0].row ?? 0]);
-    const rows = all.slice(start).filter(({ cells }) => cells.some((cell) => cell !== ""));
+    const rows: Row[] = [];
+    let number = 0;
+    // Row by row, because a spreadsheet can save a million blank ones.
+    Papa.parse<string[]>(lines, {
+      ...options,
+      step({ data, errors }) {
+        const row = { number: ++number, cells: data.map(tidy) };
+        if (errors[0]) throw new TableError("a quotation mark is misplaced or never closed.", row);
+        if (number > start && row.cells.some((cell) => cell !== "")) rows.push(row);
+      },
+    });
     const garbled = rows.find(({ cells }) => cells.some((cell) => cell.includes("\uFFFD")));
     if (garbled) throw new TableError("this row is not UTF-8 text. Save the file as CSV UTF-8.", garbled);
     return { delimiter, rows: rows as Table["rows"] };
@@ -78,6 +85,7 @@ export function shown(cell = ""): string {
 }
 
 function tidy(cell: string): string {
+  if (cell === "") return cell;
   return cell
     .normalize("NFKC")
     .replace(/[\u200B\u200E\u200F\u2060\uFEFF]/g, "")
