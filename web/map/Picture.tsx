@@ -52,7 +52,7 @@ function paint(canvas: HTMLCanvasElement, { pixelRatio, colours }: Display, scen
     return colours.get(name) as string;
   };
   const stroke = (paths: Path2D[], line: Line): void => {
-    // A line of one device pixel is drawn ten times as fast as a wider one, so thin lines get their weight from opacity.
+    // A line under one device pixel is drawn ten times as fast as a wider one, so thin lines take weight from opacity.
     const width = line.width <= 1 ? 1 / pixelRatio : line.width;
     context.strokeStyle = colour(line.colour);
     context.globalAlpha = Math.min(1, ((line.opacity ?? 1) * line.width) / width);
@@ -97,7 +97,7 @@ function paint(canvas: HTMLCanvasElement, { pixelRatio, colours }: Display, scen
   }
 }
 
-/** Starts afresh when the theme or the screen changes, and for printing, which does not wait for React. */
+/** Starts afresh when the theme, the screen or the GPU changes, and for printing, which does not wait for React. */
 function useDisplay(): Display {
   const current = (): Display => ({ pixelRatio: devicePixelRatio, colours: new Map() });
   const [display, setDisplay] = useState(current);
@@ -107,10 +107,12 @@ function useDisplay(): Display {
       matchMedia(query),
     );
     for (const query of queries) query.addEventListener("change", refresh);
+    addEventListener("contextrestored", refresh, { capture: true });
     const theme = new MutationObserver(refresh);
     theme.observe(document.documentElement, { attributeFilter: ["data-theme"] });
     return () => {
       for (const query of queries) query.removeEventListener("change", refresh);
+      removeEventListener("contextrestored", refresh, { capture: true });
       theme.disconnect();
     };
   }, [display.pixelRatio]);
