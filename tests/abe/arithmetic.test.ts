@@ -25,5 +25,5 @@ test("the arithmetic agrees with stock arkworks in WebAssembly", { timeout: 900_
   // A property that fails traps, and the stack names it.
   let properties = 0;
   while (check(properties, 1)) properties++;
-  expect(properties).toBe(8);
+  expect(properties).toBe(9);
 });

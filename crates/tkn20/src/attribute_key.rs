@@ -1,6 +1,5 @@
 //! The key that a holder of attributes gets, and decryption.
 
-use std::array::from_fn;
 use std::sync::OnceLock;
 
 use ark_ff::{AdditiveGroup, Field};
@@ -8,8 +7,8 @@ use zeroize::Zeroizing;
 
 use crate::ciphertext::{self, Ciphertext, Header, id_scalar};
 use crate::curve::{
-    Fq12, Fr, G1, G1Affine, G2Affine, Group, Lines, Multiples, NOT_IN_GROUP, OnCurve, Scalar, pairing_product,
-    sum_of_multiples, times,
+    Fq12, Fr, G1, G1Affine, G2Affine, Group, Lines, Multiples, NOT_IN_GROUP, OnCurve, Scalars, in_group,
+    pairing_product, sum_of_multiples, times,
 };
 use crate::formula::Input;
 use crate::wire::{Element, MAX_FIELD_BYTES, Reader, Writer, matrix_bytes};
@@ -18,7 +17,7 @@ use crate::{Attributes, Error, MAX_ATTRIBUTES, WILDCARD_LABEL};
 /// Opens the ciphertexts whose policies its attributes satisfy. The attributes are not secret; the points are.
 pub struct AttributeKey {
     k1: Box<Zeroizing<[OnCurve<G2Affine>; 3]>>,
-    k1_lines: OnceLock<Option<Vec<Lines>>>,
+    k1_lines: OnceLock<Option<Lines>>,
     k2: Part,
     /// Sorted by label. The wildcard label is here too, with zero and `K0`.
     attributes: Vec<Attribute>,
@@ -35,8 +34,8 @@ struct Attribute {
 /// Four secret points. A policy uses few of a key's labels, so each part has its subgroup checked on first use.
 struct Part {
     points: Box<Zeroizing<[OnCurve<G1Affine>; 4]>>,
-    checked: OnceLock<Option<Box<Zeroizing<[G1Affine; 4]>>>>,
-    tables: OnceLock<Vec<Multiples<G1>>>,
+    checked: OnceLock<Option<Box<Zeroizing<G1>>>>,
+    table: OnceLock<Multiples<G1>>,
 }
 
 const WHAT: &str = "attribute key";
@@ -69,7 +68,8 @@ impl AttributeKey {
     pub fn to_bytes(&self) -> Zeroizing<Vec<u8>> {
         // Sized so that it never moves, which would leave a copy behind.
         let labels = values_len(self.attributes.iter().map(|attribute| attribute.label.as_str()));
-        let points = matrix_bytes::<G2Affine>(3) + (self.attributes.len() + 2) * matrix_bytes::<G1Affine>(4);
+        let points =
+            matrix_bytes::<OnCurve<G2Affine>>(3) + (self.attributes.len() + 2) * matrix_bytes::<OnCurve<G1Affine>>(4);
         let mut out = Zeroizing::new(Vec::with_capacity(2 * labels + points + 64));
         out.nested(|out| {
             out.count(self.attributes.len());
@@ -134,49 +134,54 @@ impl AttributeKey {
     /// `Z = <k2, c1> * product over slots j of <sum of Q in slot j, c2[j]> / <sum of all P, k1>`, over `leaves`.
     /// That is the header's secret only if they satisfy its formula and include the wildcard leaf, which is last.
     pub(crate) fn decapsulate(&self, header: &Header, id: Fr, leaves: &[usize]) -> Result<Zeroizing<Fq12>, Error> {
-        let mut negative = Vec::new();
-        let mut p = Sum::<3>::new();
-        let mut q: Vec<Option<Sum<4>>> = header.c2.iter().map(|_| None).collect();
+        let mut encoded = Vec::new();
+        for &index in leaves {
+            for vector in [&header.c3[index]].into_iter().chain(&header.c3neg[index]) {
+                encoded.extend(vector.decode()?);
+            }
+        }
+        let points = in_group(&encoded).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
+        let mut vectors = points.chunks(3).map(G1::from_affine);
+        let mut next = || vectors.next().expect("one for each leaf, and two for a negative one");
+
+        let (mut negative, mut factors) = (Vec::new(), Vec::new());
+        let mut p = Sum::new();
+        let mut q: Vec<Option<Sum>> = header.c2.iter().map(|_| None).collect();
         for &index in leaves {
             let input = header.formula.inputs.get(index);
             let label = input.map_or(WILDCARD_LABEL, |input| &input.leaf.label);
             let Attribute { y, k3, .. } = self.attribute(label).ok_or(Error::NotSatisfied)?;
             let q = q[input.map_or(0, |input| input.slot)].get_or_insert_with(Sum::new);
-            let c3 = in_group(&header.c3[index].decode()?).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
-            match (input, &header.c3neg[index]) {
-                (None, _) => {
-                    p.add(&c3);
-                    q.add_multiple(k3.tables()?, id);
+            match input {
+                None => {
+                    p.add(&next());
+                    q.add_multiple(k3.table()?, id);
                     q.add(self.wildcard.checked()?);
                 }
-                (Some(_), None) => {
-                    p.add(&c3);
+                Some(input) if input.leaf.positive => {
+                    p.add(&next());
                     q.add(k3.checked()?);
                 }
-                (Some(input), Some(c3neg)) => {
-                    let c3neg = in_group(&c3neg.decode()?).ok_or(CIPHERTEXT_OUTSIDE_GROUP)?;
+                Some(input) => {
                     let scale = (input.x - y).inverse().ok_or(Error::NotSatisfied)?;
-                    let points: Vec<G1> = c3.iter().chain(&c3neg).map(G1::from_affine).collect();
-                    negative.push((Multiples::windows(&points), times(scale, *y), scale));
-                    q.add_multiple(k3.tables()?, scale);
+                    negative.extend([next(), next()]);
+                    factors.extend([times(scale, *y), scale]);
+                    q.add_multiple(k3.table()?, scale);
                 }
             }
         }
-        for (tables, c3_scale, c3neg_scale) in &negative {
-            p.add_multiple(&tables[..3], *c3_scale);
-            p.add_multiple(&tables[3..], *c3neg_scale);
-        }
+        let tables = Multiples::windows(&negative);
+        tables.iter().zip(factors).for_each(|(table, factor)| p.add_multiple(table, factor));
 
-        let mut sums = Zeroizing::new(Vec::with_capacity(7 + 4 * q.len()));
-        sums.extend(p.total().map(|point| point.negated()));
-        sums.extend(self.k2.checked()?.iter().map(G1::from_affine));
-        let mut c = Vec::from(header.c1.decode()?);
+        let mut sums = Zeroizing::new(Vec::with_capacity(2 + q.len()));
+        sums.extend([p.total().negated(), *self.k2.checked()?]);
+        let mut c = vec![header.c1.decode()?];
         for (q, c2) in q.iter().zip(&header.c2) {
             let Some(q) = q else { continue };
-            sums.extend(q.total());
-            c.extend(c2.decode()?);
+            sums.push(q.total());
+            c.push(c2.decode()?);
         }
-        let k1 = self.k1_lines.get_or_init(|| self.k1.iter().map(Lines::new).collect());
+        let k1 = self.k1_lines.get_or_init(|| Lines::new(&**self.k1));
         pairing_product(&sums, k1.as_ref().ok_or(OUTSIDE_GROUP)?, &c).ok_or(CIPHERTEXT_OUTSIDE_GROUP)
     }
 }
@@ -209,55 +214,44 @@ fn read_values<'a>(reader: &mut Reader<'a>) -> Result<Vec<(&'a str, Fr)>, Error>
     Ok(values)
 }
 
-#[inline(never)]
-fn in_group<const N: usize>(points: &[OnCurve<G1Affine>; N]) -> Option<[G1Affine; N]> {
-    let mut checked = [G1Affine::identity(); N];
-    for (checked, point) in checked.iter_mut().zip(points) {
-        *checked = point.in_group()?;
-    }
-    Some(checked)
-}
-
 impl Part {
     #[inline(never)]
     fn new(points: [OnCurve<G1Affine>; 4]) -> Self {
-        Self { points: Box::new(Zeroizing::new(points)), checked: OnceLock::new(), tables: OnceLock::new() }
+        Self { points: Box::new(Zeroizing::new(points)), checked: OnceLock::new(), table: OnceLock::new() }
     }
 
-    fn checked(&self) -> Result<&[G1Affine; 4], Error> {
-        let checked = self.checked.get_or_init(|| in_group(&self.points).map(|points| Box::new(points.into())));
-        checked.as_deref().map(|points| &**points).ok_or(OUTSIDE_GROUP)
+    fn checked(&self) -> Result<&G1, Error> {
+        let check = || in_group(&**self.points).map(|points| Box::new(G1::from_affine(&points).into()));
+        self.checked.get_or_init(check).as_deref().map(|points| &**points).ok_or(OUTSIDE_GROUP)
     }
 
-    fn tables(&self) -> Result<&[Multiples<G1>], Error> {
+    fn table(&self) -> Result<&Multiples<G1>, Error> {
         let points = self.checked()?;
-        Ok(self.tables.get_or_init(|| Multiples::combs_of_affine(points)))
+        Ok(self.table.get_or_init(|| Multiples::comb(points)))
     }
 }
 
 /// A sum of vectors of points. Its multiples are gathered first, so that they share their doublings.
-struct Sum<'a, const N: usize> {
-    plain: Box<Zeroizing<[G1; N]>>,
-    multiples: Vec<(&'a [Multiples<G1>], Scalar)>,
+struct Sum<'a> {
+    plain: Box<Zeroizing<G1>>,
+    multiples: Vec<(&'a Multiples<G1>, Scalars)>,
 }
 
-impl<'a, const N: usize> Sum<'a, N> {
+impl<'a> Sum<'a> {
     fn new() -> Self {
-        Self { plain: Box::new([G1::IDENTITY; N].into()), multiples: Vec::new() }
+        Self { plain: Box::new(G1::IDENTITY.into()), multiples: Vec::new() }
     }
 
-    fn add(&mut self, points: &[G1Affine; N]) {
-        self.plain.iter_mut().zip(points).for_each(|(sum, point)| *sum = sum.plus(&G1::from_affine(point)));
+    fn add(&mut self, points: &G1) {
+        **self.plain = self.plain.plus(points);
     }
 
-    fn add_multiple(&mut self, points: &'a [Multiples<G1>], factor: Fr) {
-        self.multiples.push((points, Scalar::new(factor)));
+    fn add_multiple(&mut self, points: &'a Multiples<G1>, factor: Fr) {
+        self.multiples.push((points, Scalars::new(&[factor])));
     }
 
-    fn total(&self) -> [G1; N] {
-        from_fn(|i| {
-            let terms: Vec<_> = self.multiples.iter().map(|(points, factor)| (&points[i], factor)).collect();
-            sum_of_multiples(&terms).plus(&self.plain[i])
-        })
+    fn total(&self) -> G1 {
+        let terms: Vec<_> = self.multiples.iter().map(|(points, factor)| (*points, factor)).collect();
+        sum_of_multiples(&terms).plus(&self.plain)
     }
 }

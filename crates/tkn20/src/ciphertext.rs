@@ -51,13 +51,14 @@ pub struct Header<'a> {
 /// A vector of points, decoded only if decryption uses it. The tag covers the others.
 pub struct Encoded<'a, P, const N: usize>(Cow<'a, [u8]>, PhantomData<P>);
 
-impl<'a, P: Element, const N: usize> Encoded<'a, P, N>
+impl<'a, P: Copy, const N: usize> Encoded<'a, P, N>
 where
     OnCurve<P>: Element,
 {
-    pub fn new(points: &[P; N]) -> Self {
-        let mut bytes = Vec::with_capacity(matrix_bytes::<P>(N));
-        bytes.vector(points);
+    /// Takes the first `N` lanes.
+    pub fn new(points: &[P; 4]) -> Self {
+        let mut bytes = Vec::with_capacity(matrix_bytes::<OnCurve<P>>(N));
+        bytes.vector(&points.map(OnCurve::from)[..N]);
         Self(bytes.into(), PhantomData)
     }
 
@@ -67,8 +68,8 @@ where
 
     fn read(reader: &mut Reader<'a>) -> Result<Self, Error> {
         let mut start = *reader;
-        reader.nested(|vector| vector.shape(N, 1).and_then(|()| vector.take(N * P::BYTES)))?;
-        Ok(Self(start.take(matrix_bytes::<P>(N))?.into(), PhantomData))
+        reader.nested(|vector| vector.shape(N, 1).and_then(|()| vector.take(N * OnCurve::<P>::BYTES)))?;
+        Ok(Self(start.take(matrix_bytes::<OnCurve<P>>(N))?.into(), PhantomData))
     }
 }
 

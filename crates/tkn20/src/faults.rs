@@ -213,7 +213,9 @@ fn every_point_in_use_must_be_in_its_group() {
         assert_eq!(copies.len(), count);
         copies
     }
-    let forgeries = |bytes: &[u8], in_g1, in_g2| [replaced(bytes, g1, in_g1), replaced(bytes, g2, in_g2)].concat();
+    let forgeries = |bytes: &[u8], in_g1, in_g2| {
+        [replaced(bytes, OnCurve::from(g1), in_g1), replaced(bytes, OnCurve::from(g2), in_g2)].concat()
+    };
     for forged in forgeries(&ciphertext, 12, 12) {
         assert_malformed(holder.decrypt(&forged), NOT_IN_GROUP);
     }
@@ -230,6 +232,6 @@ fn every_point_in_use_must_be_in_its_group() {
 #[test]
 fn points_that_cancel_out_open_nothing() {
     let point = (<G1Affine as ark_ec::AffineRepr>::generator() * random("point").scalar()).into_affine();
-    let forged = forge(&yes("a"), |header| header.c3 = vec![Encoded::new(&[point; 3]), Encoded::new(&[-point; 3])]);
+    let forged = forge(&yes("a"), |header| header.c3 = vec![Encoded::new(&[point; 4]), Encoded::new(&[-point; 4])]);
     assert_malformed(key(&[("a", "yes")]).decrypt(&forged), "altered");
 }

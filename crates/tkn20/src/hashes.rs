@@ -11,23 +11,19 @@ use crate::Error;
 use crate::cache::Cache;
 use crate::curve::{Fr, G1, Multiples, hash_to_g1_vartime, integer_from_be_bytes};
 
-/// The matrices `U0` and `U1` of a label, 3x2 over G1.
-pub struct LabelPoints {
-    pub u0: [[Multiples<G1>; 2]; 3],
-    pub u1: [[Multiples<G1>; 2]; 3],
-}
+/// The matrices `U0` and `U1` of a label, 3x2 over G1, side by side: a table for each row, and a lane for each column.
+type LabelPoints = Vec<Multiples<G1>>;
 
-/// An entry takes 25 kB.
+/// An entry takes 22 kB.
 static LABEL_POINTS: Cache<String, LabelPoints, 256> = Cache::new();
 
 pub fn label_points(label: &str) -> Arc<LabelPoints> {
     LABEL_POINTS.get_or_insert_with(label.to_owned(), || {
-        let entry =
-            |name, i, j| hash_to_g1_vartime(label.as_bytes(), format!("{name} matrix entry [{i}, {j}]").as_bytes());
-        let points: [G1; 12] = from_fn(|n| entry(["a", "b"][n / 6], n / 2 % 3, n % 2));
-        let mut tables = Multiples::windows(&points).into_iter();
-        let [u0, u1] = from_fn(|_| from_fn(|_| from_fn(|_| tables.next().expect("one table for each point"))));
-        LabelPoints { u0, u1 }
+        let rows: [G1; 3] = from_fn(|i| {
+            let tags = from_fn(|lane| format!("{} matrix entry [{i}, {}]", ["a", "b"][lane / 2], lane % 2));
+            hash_to_g1_vartime(label.as_bytes(), tags.each_ref().map(String::as_bytes))
+        });
+        Multiples::windows(&rows)
     })
 }
 

@@ -10,7 +10,7 @@ use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 use crate::attribute_key::{AttributeKey, check_attributes};
 use crate::cache::Cache;
 use crate::curve::{
-    Fr, G1, Group, Multiples, Scalar, affine, dot, g1_generator, g2_generator, matrix_product, sum_of_multiples, times,
+    Fr, G1, Group, Lanes, Multiples, Scalars, dot, g1_generator, g2_generator, matrix_product, sum_of_multiples, times,
 };
 use crate::hashes::{self, Xof, label_points, label_scalars};
 use crate::wire::{Reader, Writer};
@@ -87,53 +87,48 @@ impl MasterKey {
         let MasterSecret { a, wa, k, .. } = &*self.secret;
         // One `s` runs through every part of a key, which is why parts of two keys do not combine.
         let s = random.vector::<2>();
-        let k1 = a.map(|row| sum_of_multiples(&[(g2_generator(), &Scalar::new(dot(&row, &*s)))]));
-        let k2: [G1; 4] = from_fn(|i| sum_of_multiples(&[(g1_generator(), &Scalar::new(k[i] + dot(&wa[i], &*s)))]));
+        let k1 = sum_of_multiples(&[(g2_generator(), &Scalars::new(&a.map(|row| dot(&row, &*s))))]).affine();
+        let k2: Zeroizing<[Fr; 4]> = Zeroizing::new(from_fn(|i| k[i] + dot(&wa[i], &*s)));
 
         let values: Vec<_> = attributes.iter().map(|(label, value)| (label.as_str(), hashes::value(value))).collect();
         let wildcard = [(WILDCARD_LABEL, [Fr::ONE, Fr::ZERO]), (WILDCARD_LABEL, [Fr::ZERO, Fr::ONE])];
-        let mut points = Zeroizing::new(Vec::with_capacity(4 * (values.len() + 3)));
-        points.extend(k2);
+        let mut points = Zeroizing::new(Vec::with_capacity(values.len() + 3));
+        points.push(sum_of_multiples(&[(g1_generator(), &Scalars::new(&*k2))]));
         for (label, weights) in wildcard.into_iter().chain(values.iter().map(|&(label, y)| (label, [y, Fr::ONE]))) {
-            points.extend(self.part(label, weights, &s));
+            points.push(self.part(label, weights, &s));
         }
         let points = G1::to_affine(&points);
-        let (fixed, k3) = points.as_chunks().0.split_at(3);
-        Ok(AttributeKey::new(affine(&k1), &fixed[0], [&fixed[1], &fixed[2]], values.into_iter().zip(k3)))
+        let (fixed, k3) = points.split_at(3);
+        Ok(AttributeKey::new(from_fn(|i| k1[i]), &fixed[0], [&fixed[1], &fixed[2]], values.into_iter().zip(k3)))
     }
 
-    fn part(&self, label: &str, weights: Weights, s: &[Fr; 2]) -> [G1; 4] {
+    fn part(&self, label: &str, weights: Weights, s: &[Fr; 2]) -> G1 {
         let repeated = self.recent.get_or_insert_with((label.to_owned(), weights), Repeated::default);
         if repeated.uses.fetch_add(1, Ordering::Relaxed) < USES_BEFORE_MATRIX {
             return self.secret.part(label, weights, s);
         }
         let matrix = repeated.matrix.get_or_init(|| {
             let units = [[Fr::ONE, Fr::ZERO], [Fr::ZERO, Fr::ONE]];
-            let columns = Zeroizing::new(units.map(|unit| self.secret.part(label, weights, &unit)));
-            Multiples::combs(&*Zeroizing::new(from_fn::<_, 8, _>(|n| columns[n % 2][n / 2])))
+            Multiples::combs(&*Zeroizing::new(units.map(|unit| self.secret.part(label, weights, &unit))))
         });
-        matrix_product(&[(matrix, &s.map(Scalar::new))])
+        matrix_product(&[(matrix, &s.map(|entry| Scalars::new(&[entry])))])
     }
 }
 
 impl MasterSecret {
     /// `w0 K0 + w1 K1`, where `Kn = Bs Un' t + [Bz Vn' t]1` and `t = A s`.
-    fn part(&self, label: &str, weights: Weights, s: &[Fr; 2]) -> [G1; 4] {
+    fn part(&self, label: &str, weights: Weights, s: &[Fr; 2]) -> G1 {
         let t = Zeroizing::new(weights.map(|weight| self.a.map(|row| times(weight, dot(&row, s)))));
-        let recoded = t.map(|t| t.map(Scalar::new));
         let (u, v) = (label_points(label), label_scalars(&self.prf_key, label));
 
-        let ut: Zeroizing<[G1; 2]> = Zeroizing::new(from_fn(|j| {
-            // Weights are public. The wildcard's two parts each have a zero.
-            let used = (0..2).filter(|&n| weights[n] != Fr::ZERO).flat_map(|n| (0..3).map(move |i| (n, i)));
-            sum_of_multiples(&used.map(|(n, i)| (&[&u.u0, &u.u1][n][i][j], &recoded[n][i])).collect::<Vec<_>>())
-        }));
-        let ut = Multiples::combs(&*ut);
+        let factors: [_; 3] = from_fn(|i| Scalars::new(&[t[0][i], t[0][i], t[1][i], t[1][i]]));
+        let ut = Zeroizing::new(sum_of_multiples(&u.iter().zip(&factors).collect::<Vec<_>>()));
+        let ut = Multiples::comb(&*Zeroizing::new(ut.plus(&ut.rearranged([2, 3, 0, 1]))));
+        let ut = [0, 1].map(|j| Multiples::gathered(&[&ut], j));
         let vt: Zeroizing<[Fr; 2]> =
             Zeroizing::new(from_fn(|j| (0..2).map(|n| dot(&v[n].map(|row| row[j]), &t[n])).sum()));
-        from_fn(|i| {
-            let [first, second, third] = &[self.bs[i][0], self.bs[i][1], dot(&self.bz[i], &*vt)].map(Scalar::new);
-            sum_of_multiples(&[(&ut[0], first), (&ut[1], second), (g1_generator(), third)])
-        })
+        let bs = [0, 1].map(|j| Scalars::new(&self.bs.map(|row| row[j])));
+        let bz_vt = Scalars::new(&self.bz.map(|row| dot(&row, &*vt)));
+        sum_of_multiples(&[(&ut[0], &bs[0]), (&ut[1], &bs[1]), (g1_generator(), &bz_vt)])
     }
 }

@@ -6,10 +6,13 @@ use std::sync::OnceLock;
 use zeroize::Zeroizing;
 
 use crate::ciphertext::{Encoded, Header, Seed, check_message_length, id_scalar};
-use crate::curve::{Fq12, Fr, G1, G1Affine, G2, G2Affine, Gt, Multiples, Scalar, affine, matrix_product, times};
+use crate::curve::{
+    Fq12, Fr, G1, G1Affine, G2, G2Affine, Gt, Multiples, NOT_IN_GROUP, OnCurve, Scalars, Subgroup, in_group,
+    matrix_product, times,
+};
 use crate::formula::{Formula, Share};
 use crate::hashes::{Xof, label_points};
-use crate::wire::{Reader, Writer};
+use crate::wire::{Element, Reader, Writer};
 use crate::{Error, Policy, WILDCARD_LABEL};
 
 pub struct PublicKey {
@@ -22,7 +25,7 @@ pub struct PublicKey {
     tables: OnceLock<Tables>,
 }
 
-/// The same three matrices, ready to be multiplied.
+/// The same three matrices, ready to be multiplied: a table for each column.
 struct Tables {
     b: Vec<Multiples<G2>>,
     wb: Vec<Multiples<G1>>,
@@ -32,13 +35,15 @@ struct Tables {
 impl PublicKey {
     /// Checks that every element is in its group and is not the identity.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        Reader::parse("public key", bytes, |reader| Ok(Self::new(reader.matrix()?, reader.matrix()?, reader.vector()?)))
+        Reader::parse("public key", bytes, |reader| {
+            Ok(Self::new(read_points(reader)?, read_points(reader)?, reader.vector()?))
+        })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut out = Vec::new();
-        out.matrix(&self.b);
-        out.matrix(&self.wb);
+        out.matrix(&self.b.map(|row| row.map(OnCurve::from)));
+        out.matrix(&self.wb.map(|row| row.map(OnCurve::from)));
         out.vector(&self.bk);
         out
     }
@@ -63,43 +68,50 @@ impl PublicKey {
     /// Draws the secret `Z`, and the header that gives it to keys which satisfy `formula` and the wildcard leaf.
     pub(crate) fn encapsulate(&self, formula: Formula, id: Fr, random: &mut Xof) -> (Header<'static>, Zeroizing<Fq12>) {
         let tables = self.tables.get_or_init(|| Tables {
-            b: Multiples::combs_of_affine(self.b.as_flattened()),
-            wb: Multiples::combs_of_affine(self.wb.as_flattened()),
-            bk: Multiples::combs_of_affine(&self.bk),
+            b: Multiples::combs(&[0, 1].map(|j| G2::from_affine(&self.b.map(|row| row[j])))),
+            wb: Multiples::combs(&[0, 1].map(|j| G1::from_affine(&self.wb.map(|row| row[j])))),
+            bk: Multiples::combs(&self.bk.each_ref().map(Gt::new)),
         });
         let r = random.vector::<2>();
         let slots: Vec<Share> = (0..formula.slots()).map(|_| random.vector()).collect();
         let shares = formula.share(&r, random);
 
         let leaves = formula.inputs.iter().map(|input| (&*input.leaf.label, input.x, input.leaf.positive, input.slot));
-        let (mut c3, mut c3neg) = (Vec::new(), Vec::new());
-        for ((label, x, positive, slot), share) in leaves.chain([(WILDCARD_LABEL, id, true, 0)]).zip(&shares) {
-            let points = label_points(label);
-            let (u0, u1, wb) = (points.u0.as_flattened(), points.u1.as_flattened(), &tables.wb[..]);
-            let (r, h) = (&slots[slot], share);
-            let one = Fr::from(true);
+        let one = Fr::from(true);
+        let mut vectors = Vec::new();
+        for ((label, x, positive, slot), h) in leaves.chain([(WILDCARD_LABEL, id, true, 0)]).zip(&shares) {
+            let rows = label_points(label);
+            let columns: [_; 4] = from_fn(|lane| Multiples::gathered(&[&rows[0], &rows[1], &rows[2]], lane));
+            let ((u0, u1), wb, r) = (columns.split_at(2), &tables.wb[..], &slots[slot]);
             if positive {
-                c3.push(matrix_product(&[(wb, &scaled(h, one)), (u0, &scaled(r, x)), (u1, &scaled(r, one))]));
-                c3neg.push(None);
+                vectors.push(matrix_product(&[(wb, &scaled(h, one)), (u0, &scaled(r, x)), (u1, &scaled(r, one))]));
             } else {
-                c3.push(matrix_product(&[(wb, &scaled(h, -one)), (u0, &scaled(r, one))]));
-                c3neg.push(Some(matrix_product(&[(wb, &scaled(h, x)), (u1, &scaled(r, one))])));
+                vectors.push(matrix_product(&[(wb, &scaled(h, -one)), (u0, &scaled(r, one))]));
+                vectors.push(matrix_product(&[(wb, &scaled(h, x)), (u1, &scaled(r, one))]));
             }
         }
+        let vectors = G1::to_affine(&vectors);
+        let mut vectors = vectors.iter().map(Encoded::new);
+        let mut next = || vectors.next().expect("one for each leaf, and two for a negative one");
+        let signs = formula.inputs.iter().map(|input| input.leaf.positive).chain([true]);
+        let (c3, c3neg) = signs.map(|positive| (next(), (!positive).then(&mut next))).unzip();
 
-        let times_b = |r: &Share| Encoded::new(&affine(&matrix_product(&[(&tables.b, &r.map(Scalar::new))])));
-        let header = Header {
-            formula,
-            c1: times_b(&r),
-            c2: slots.iter().map(times_b).collect(),
-            c3: c3.iter().map(|points| Encoded::new(&affine(points))).collect(),
-            c3neg: c3neg.iter().map(|points| points.map(|points| Encoded::new(&affine(&points)))).collect(),
-        };
-        let [z] = affine(&matrix_product(&[(&tables.bk, &r.map(Scalar::new))]));
-        (header, Zeroizing::new(z))
+        let times_b = |r: &Share| matrix_product(&[(&tables.b, &scaled(r, one))]);
+        let c = G2::to_affine(&[&r].into_iter().chain(&slots).map(times_b).collect::<Vec<_>>());
+        let header =
+            Header { formula, c1: Encoded::new(&c[0]), c2: c[1..].iter().map(Encoded::new).collect(), c3, c3neg };
+        (header, Zeroizing::new(matrix_product(&[(&tables.bk, &scaled(&r, one))]).to_ark()))
     }
 }
 
-fn scaled(vector: &Share, factor: Fr) -> [Scalar; 2] {
-    from_fn(|i| Scalar::new(times(vector[i], factor)))
+fn read_points<P: Subgroup, const ROWS: usize>(reader: &mut Reader) -> Result<[[P; 2]; ROWS], Error>
+where
+    OnCurve<P>: Element,
+{
+    let points = in_group(reader.matrix::<_, ROWS, 2>()?.as_flattened()).ok_or(reader.malformed(NOT_IN_GROUP))?;
+    Ok(from_fn(|i| points.as_chunks().0[i]))
+}
+
+fn scaled(vector: &Share, factor: Fr) -> [Scalars; 2] {
+    from_fn(|i| Scalars::new(&[times(vector[i], factor)]))
 }

@@ -6,7 +6,7 @@ use ark_ff::{AdditiveGroup, Field};
 use zeroize::Zeroizing;
 
 use crate::curve::{
-    Fr, Group, Gt, Multiples, Scalar, dot, g1_generator, g2_generator, gt_generator, sum_of_multiples, times,
+    Fr, Group, Gt, Multiples, Scalars, dot, g1_generator, g2_generator, gt_generator, sum_of_multiples, times,
 };
 use crate::hashes::Xof;
 use crate::master_key::MasterSecret;
@@ -28,12 +28,11 @@ pub(crate) fn setup_with(random: &mut Xof) -> (PublicKey, MasterKey) {
     let w: Zeroizing<[[Fr; 4]; 3]> = Zeroizing::new(from_fn(|_| *random.vector()));
     let k = random.vector::<4>();
 
-    let gt = Multiples::<Gt>::combs_of_affine(&[gt_generator()]);
-    let public_key = PublicKey::new(
-        from_fn(|i| from_fn(|j| power(g2_generator(), b_columns[j][i]))),
-        from_fn(|i| from_fn(|j| power(g1_generator(), dot(&w[i], &b_columns[j])))),
-        from_fn(|j| power(&gt[0], dot(&b_columns[j], &*k))),
-    );
+    let gt = Multiples::comb(&Gt::new(&gt_generator()));
+    let b = [0, 1].map(|j| powers(g2_generator(), &b_columns[j]).affine());
+    let wb = [0, 1].map(|j| powers(g1_generator(), &w.map(|row| dot(&row, &b_columns[j]))).affine());
+    let bk = [0, 1].map(|j| powers(&gt, &[dot(&b_columns[j], &*k)]).to_ark());
+    let public_key = PublicKey::new(from_fn(|i| [b[0][i], b[1][i]]), from_fn(|i| [wb[0][i], wb[1][i]]), bk);
     let master_key = MasterKey::new(MasterSecret {
         a,
         wa: from_fn(|i| from_fn(|j| dot(&w.map(|row| row[i]), &a.map(|row| row[j])))),
@@ -45,8 +44,8 @@ pub(crate) fn setup_with(random: &mut Xof) -> (PublicKey, MasterKey) {
     (public_key, master_key)
 }
 
-fn power<G: Group>(base: &Multiples<G>, exponent: Fr) -> G::Affine {
-    G::to_affine(&[sum_of_multiples(&[(base, &Scalar::new(exponent))])])[0]
+fn powers<G: Group>(base: &Multiples<G>, exponents: &[Fr]) -> G {
+    sum_of_multiples(&[(base, &Scalars::new(exponents))])
 }
 
 /// Gauss-Jordan elimination with no search for pivots. A random matrix has a zero pivot once in 2^253 draws.

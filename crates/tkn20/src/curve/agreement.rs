@@ -1,5 +1,8 @@
 //! Seeded property tests of this module against stock arkworks, edge values included. They run natively, where bounds
-//! are checked too, and in WebAssembly from tests/abe/arithmetic.test.ts.
+//! are checked too, and in WebAssembly from tests/abe/arithmetic.test.ts. Lanes get different values, so that one
+//! which leaks into another shows.
+
+use std::array::from_fn;
 
 use ark_bls12_381::{Bls12_381, Fq, Fq2, Fq6, G1Projective, g1};
 use ark_ec::hashing::HashToCurve;
@@ -9,12 +12,14 @@ use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ec::{CurveGroup, PrimeGroup};
 use ark_ff::field_hashers::DefaultFieldHasher;
-use ark_ff::{AdditiveGroup, Field, PrimeField, Zero};
+use ark_ff::{AdditiveGroup, Field, MontFp, PrimeField, Zero};
 
 use super::coordinate::{Coordinate, Fp2};
 use super::field::Fp;
 use super::group::MINUS_Z;
 use super::point::Point;
+use super::simd::LANES;
+use super::tower::Fp12;
 use super::*;
 use crate::hashes::Xof;
 
@@ -37,7 +42,9 @@ macro_rules! properties {
     };
 }
 
-properties!(base_field, bounds, extension_fields, points, multiples, subgroups, pairings, hashing);
+properties!(base_field, bounds, extension_fields, miller_products, points, multiples, subgroups, pairings, hashing);
+
+const ORDER_THREE: G1Affine = G1Affine::new_unchecked(Fq::ZERO, MontFp!("2"));
 
 fn fq(random: &mut Xof) -> Fq {
     Fq::from_le_bytes_mod_order(&*random.bytes::<64>())
@@ -78,85 +85,136 @@ fn member<C: SWCurveConfig<ScalarField = Fr>>(random: &mut Xof) -> Affine<C> {
     (C::GENERATOR * random.scalar()).into_affine()
 }
 
+/// Each sample in each lane.
+fn in_lanes(samples: &[Fq]) -> impl Iterator<Item = [Fq; LANES]> {
+    (0..samples.len()).map(|start| from_fn(|lane| samples[(start + 7 * lane) % samples.len()]))
+}
+
+fn picker(samples: &[Fq], random: &mut Xof) -> impl FnMut() -> Fq {
+    || samples[usize::from(random.bytes::<1>()[0]) % samples.len()]
+}
+
 fn base_field(random: &mut Xof) {
     let samples = samples(random);
-    for &a in &samples {
+    for a in in_lanes(&samples) {
         let x = Fp::new(a);
-        assert_eq!([x, -x, x.square(), x.inverse()].map(Fp::to_ark), [a, -a, a * a, a.inverse().unwrap_or_default()]);
+        let found = [x, -x, x.square(), x.inverse(), Fp::constant(a[0])].map(Fp::to_ark);
+        for (lane, is_zero) in x.is_zero().0.lanes().into_iter().enumerate() {
+            let (a, first) = (a[lane], a[0]);
+            assert_eq!(found.map(|lanes| lanes[lane]), [a, -a, a * a, a.inverse().unwrap_or_default(), first]);
+            assert_eq!(is_zero, -i32::from(a.is_zero()));
+        }
         for &b in &samples {
-            let y = Fp::new(b);
+            let y = Fp::new([b; LANES]);
             assert_eq!(
                 [x + y, x - y, x * y, (x - y).times(12)].map(Fp::to_ark),
-                [a + b, a - b, a * b, (a - b) * Fq::from(12)]
+                [a.map(|a| a + b), a.map(|a| a - b), a.map(|a| a * b), a.map(|a| (a - b) * Fq::from(12))]
             );
         }
+    }
+    for _ in 0..200 {
+        let a = from_fn(|_| fq(random));
+        assert_eq!((Fp::new(a).inverse() * Fp::new(a)).to_ark(), [Fq::ONE; LANES]);
     }
 }
 
 /// The largest sums that the bounds allow.
 fn bounds(random: &mut Xof) {
     let samples = samples(random);
-    let repeated = |a: Fq, count: u32| (1..count).fold(Fp::new(a), |sum, _| sum + Fp::new(a));
-    for &a in &samples {
-        assert_eq!(repeated(a, 15).times(256).to_ark(), a * Fq::from(15 * 256));
-        assert_eq!(repeated(a, 15).to_ark(), a * Fq::from(15));
+    let repeated = |a: [Fq; LANES], count: u32| (1..count).fold(Fp::new(a), |sum, _| sum + Fp::new(a));
+    for a in in_lanes(&samples) {
+        assert_eq!(repeated(a, 15).times(17).to_ark(), a.map(|a| a * Fq::from(15 * 17)));
+        assert_eq!(repeated(a, 5).square().to_ark(), a.map(|a| a * a * Fq::from(25)));
+        assert!((repeated(a, 14) - Fp::new(a.map(|a| a * Fq::from(14)))).is_zero().all_vartime());
         for &b in &samples {
-            assert_eq!((repeated(a, 8) * repeated(b, 4)).to_ark(), a * b * Fq::from(32));
+            let (x, y) = (repeated(a, 8), repeated([b; LANES], 4));
+            assert_eq!([x * y, -y * -x].map(Fp::to_ark), [a.map(|a| a * b * Fq::from(32)); 2]);
         }
     }
 }
 
 fn extension_fields(random: &mut Xof) {
     let samples = samples(random);
-    let mut pick = || samples[usize::from(random.bytes::<1>()[0]) % samples.len()];
+    let mut pick = picker(&samples, random);
     for &same in &samples {
-        let (a, b) = (Fq2::new(pick(), pick()), Fq2::new(same, pick()));
-        let (x, y) = (Fp2::new(a), Fp2::new(b));
-        assert_eq!([x * y, x.square(), x.inverse()].map(Fp2::to_ark), [a * b, a * a, a.inverse().unwrap_or_default()]);
+        let (a, b) = (from_fn(|_| Fq2::new(pick(), pick())), Fq2::new(same, pick()));
+        let (x, y) = (Fp2::from_ark(a), Fp2::constant(b));
+        let expected = [a.map(|a| a * b), a.map(|a| a * a), a.map(|a| a.inverse().unwrap_or_default())];
+        assert_eq!([x * y, x.square(), x.inverse()].map(Fp2::to_ark), expected);
 
         for (a, b) in [(fq12(&mut pick), fq12(&mut pick)), (fq12(|| same), fq12(|| same))] {
-            let (x, y) = (Gt::from_affine(&a), Gt::from_affine(&b));
-            let expected = [a * b, a * a, a.inverse().unwrap_or_default(), a.frobenius_map(1)];
-            assert_eq!(affine(&[x.times(&y), x.square(), x.inverse(), x.frobenius()]), expected);
+            let (x, y) = (Gt::new(&a), Gt::new(&b));
+            let expected = [a * b, a.inverse().unwrap_or_default(), a.frobenius_map(1), a.frobenius_map(6)];
+            assert_eq!([x.times(&y), x.inverse(), x.frobenius(), x.conjugate()].map(Gt::to_ark), expected);
         }
+    }
+}
+
+fn miller_products(random: &mut Xof) {
+    fn check(mut draw: impl FnMut() -> Fq) {
+        let parts: [[Fq2; LANES]; 12] = from_fn(|_| from_fn(|_| Fq2::new(draw(), draw())));
+        let [low, high, first, second] = from_fn(|i| from_fn(|j| Fp2::from_ark(parts[3 * i + j])));
+        let ours = Fp12(low, high);
+        let found = [ours.square(), ours.times_line(&first), ours.times_lines(&first, &second)];
+        for lane in 0..LANES {
+            let [low, high, first, second] = from_fn(|i| from_fn(|j| parts[3 * i + j][lane]));
+            let [low, high] = [low, high].map(|[a, b, c]| Fq6::new(a, b, c));
+            let line = |[a, b, c]: [Fq2; 3]| Fq12::new(Fq6::new(a, b, Fq2::ZERO), Fq6::new(Fq2::ZERO, c, Fq2::ZERO));
+            let f = Fq12::new(low, high);
+            let expected = [f * f, f * line(first), f * line(first) * line(second)];
+            assert_eq!(found.each_ref().map(|lanes| Gt::from_lane(lanes, lane).to_ark()), expected);
+        }
+    }
+    let samples = samples(random);
+    for &same in &samples {
+        check(|| same);
+        check(picker(&samples, random));
     }
 }
 
 fn points(random: &mut Xof) {
     fn check<F: Coordinate>(random: &mut Xof) {
-        let (a, b) = (curve_point::<F::Curve>(random), curve_point(random));
-        let (p, zero) = (Point::<F>::from_affine(&a), Point::IDENTITY);
-        for b in [b, a, -a] {
-            let (q, sum) = (Point::from_affine(&b), (a + b).into_affine());
-            let (mut mixed, mut doubled) = (p, p.plus(&q));
-            mixed.add_entry(&point::Flat::new(&b));
-            doubled.twice();
-            assert_eq!(affine(&[p.plus(&q), mixed, doubled, zero.plus(&q)]), [sum, sum, (sum + sum).into_affine(), b]);
-        }
+        let a: Affine<F::Curve> = curve_point(random);
+        let b = [curve_point(random), a, -a, curve_point(random)];
+        let (p, q, sums) = (Point::<F>::from_affine(&[a]), Point::from_affine(&b), b.map(|b| (a + b).into_affine()));
+        let (mut mixed, mut doubled) = (p, p.plus(&q));
+        mixed.add_entry(&point::Flat::new(&b));
+        doubled.twice();
+        let expected = [sums, sums, sums.map(|sum| (sum + sum).into_affine()), b];
+        assert_eq!(*Point::to_affine(&[p.plus(&q), mixed, doubled, Point::IDENTITY.plus(&q)]), expected);
     }
     check::<Fp>(random);
     check::<Fp2>(random);
+
+    // A point of order three passes through the identity on its way.
+    let points = [curve_point(random), ORDER_THREE, member(random)];
+    let mut ours = G1::from_affine(&points);
+    ours.assign_if(lanes::Mask::lane(3), &G1::IDENTITY);
+    let [a, b, c] = points.map(|point| ark_ec::scalar_mul::double_and_add_affine(&point, [MINUS_Z]).into_affine());
+    assert_eq!(ours.times_minus_z().plus(&ours).plus(&ours.negated()).affine(), [a, b, c, G1Affine::identity()]);
 }
 
 fn multiples(random: &mut Xof) {
-    fn check<G: Group<Affine: PartialEq>>(base: G::Affine, times: impl Fn(Fr) -> G::Affine, random: &mut Xof) {
+    /// `is_multiple` is given a result, and the scalars that should have led to it.
+    fn check<G: Group>(base: G, width: usize, is_multiple: impl Fn(G, &[Fr]) -> bool, random: &mut Xof) {
         let z2 = Fr::from(MINUS_Z).square();
         // The last two edges make both halves of the split scalar as small, and as large, as they get.
         let offset = (Fr::from(2).pow([130]) - Fr::ONE) * (Fr::ONE + z2);
         let edges = [Fr::ZERO, Fr::ONE, -Fr::ONE, z2, -z2, z2 - Fr::ONE, -offset, -offset - Fr::from(2)];
-        let (window, comb) = (Multiples::windows(&[G::from_affine(&base)]), Multiples::combs_of_affine(&[base]));
-        for a in edges.into_iter().chain(*random.vector::<4>()) {
+        let (window, comb) = (Multiples::windows(&[base]), Multiples::comb(&base));
+        for a in edges.chunks(width).chain(random.vector::<4>().chunks(width)) {
             let b = random.scalar();
-            let (x, y) = (Scalar::new(a), Scalar::new(b));
-            let terms: [&[_]; 3] = [&[(&window[0], &x)], &[(&comb[0], &x)], &[(&window[0], &x), (&comb[0], &y)]];
-            assert!(affine(&terms.map(sum_of_multiples)) == [a, a, a + b].map(&times));
+            let (x, y, sums) = (Scalars::new(a), Scalars::new(&[b]), Vec::from_iter(a.iter().map(|a| b + a)));
+            assert!(is_multiple(sum_of_multiples(&[(&window[0], &x)]), a));
+            assert!(is_multiple(sum_of_multiples(&[(&comb, &x)]), a));
+            assert!(is_multiple(sum_of_multiples(&[(&window[0], &x), (&comb, &y)]), &sums));
         }
     }
-    let (p, q): (G1Affine, G2Affine) = (member(random), member(random));
-    let g = Bls12_381::pairing(p, q).0;
-    check::<G1>(p, |k| (p * k).into_affine(), random);
-    check::<G2>(q, |k| (q * k).into_affine(), random);
-    check::<Gt>(g, |k| g.pow(k.into_bigint()), random);
+    let (p, q): ([G1Affine; LANES], [G2Affine; LANES]) = (from_fn(|_| member(random)), from_fn(|_| member(random)));
+    let g = Bls12_381::pairing(p[0], q[0]).0;
+    check(G1::from_affine(&p), LANES, |ours, k| ours.affine() == from_fn(|i| (p[i] * k[i]).into_affine()), random);
+    check(G2::from_affine(&q), LANES, |ours, k| ours.affine() == from_fn(|i| (q[i] * k[i]).into_affine()), random);
+    check(Gt::new(&g), 1, |ours, k| ours.to_ark() == g.pow(k[0].into_bigint()), random);
 }
 
 fn subgroups(random: &mut Xof) {
@@ -166,53 +224,59 @@ fn subgroups(random: &mut Xof) {
         let torsion = ark_ec::scalar_mul::double_and_add_affine(&outside, Fr::MODULUS);
         [(inside, true), (outside, false), (torsion.into_affine(), false), ((torsion + inside).into_affine(), false)]
     }
-    let order_three = G1Affine::new_unchecked(Fq::ZERO, Fq::from(2));
-    let moved = (order_three + G1Projective::generator()).into_affine();
-    for (point, expected) in candidates(random).into_iter().chain([(order_three, false), (moved, false)]) {
-        assert_eq!(G1::is_in_group(&point), expected);
+    /// Every place among six, which is every lane and a group of four that is not full.
+    fn in_each_place<P: Copy>(point: P, others: P) -> [[OnCurve<P>; 6]; 6] {
+        from_fn(|place| from_fn(|i| OnCurve(if i == place { point } else { others })))
     }
+    let moved = (ORDER_THREE + G1Projective::generator()).into_affine();
+    for (point, expected) in candidates(random).into_iter().chain([(ORDER_THREE, false), (moved, false)]) {
+        for points in in_each_place(point, member(random)) {
+            assert_eq!(in_group(&points).is_some(), expected);
+        }
+    }
+    let (p, lines) = (G1::from_affine(&[member(random)]), Lines::new(&[member(random).into()]).unwrap());
     for (point, expected) in candidates(random) {
-        assert_eq!(Lines::new(&point.into()).is_some(), expected);
-        let p = G1::from_affine(&member(random));
-        assert_eq!(pairing_product(&[p, p], &[], &[member(random).into(), point.into()]).is_some(), expected);
+        for points in in_each_place(point, member(random)) {
+            assert_eq!(in_group(&points).is_some(), expected);
+            let fresh = [lanes::padded(&points[..LANES]), lanes::padded(&points[LANES..])];
+            assert_eq!(pairing_product(&[p; 3], &lines, &fresh).is_some(), expected);
+        }
     }
 
     let any = Fq12::new(Fq6::new(fq2(random), fq2(random), fq2(random)), Fq6::ONE);
     let unitary = any.frobenius_map(6) / any;
     let cyclotomic = unitary.frobenius_map(2) * unitary;
-    assert!(Gt::from_affine(&gt_generator()).is_in_group_vartime());
+    assert!(Gt::new(&gt_generator()).is_in_group_vartime());
     for outside in [Fq12::ZERO, -Fq12::ONE, any, unitary, cyclotomic] {
-        assert!(!Gt::from_affine(&outside).is_in_group_vartime());
+        assert!(!Gt::new(&outside).is_in_group_vartime());
     }
 }
 
 fn pairings(random: &mut Xof) {
-    for count in 1..=5 {
-        let mut left: Vec<G1Affine> = (0..count).map(|_| member(random)).collect();
-        let right: Vec<G2Affine> = (0..count).map(|_| member(random)).collect();
-        let mut ours: Vec<G1> = left.iter().map(G1::from_affine).collect();
-        if count == 4 {
-            (left[1], ours[1]) = (G1Affine::identity(), G1::IDENTITY);
-        }
+    for count in 1..=4 {
+        let mut left: Vec<G1Affine> = (0..LANES * count).map(|_| member(random)).collect();
+        let right: Vec<G2Affine> = (0..LANES * count).map(|_| member(random)).collect();
+        let mut ours: Vec<G1> = left.chunks(LANES).map(G1::from_affine).collect();
+        ours[count - 1].assign_if(lanes::Mask::lane(0), &G1::IDENTITY);
+        left[LANES * (count - 1)] = G1Affine::identity();
+        // Only `count` lanes are prepared, and the others must count for nothing.
+        left[count..LANES].fill(G1Affine::identity());
         let on_curve: Vec<OnCurve<G2Affine>> = right.iter().map(|&point| point.into()).collect();
-        let (prepared, fresh) = on_curve.split_at(count / 2);
-        let prepared: Vec<Lines> = prepared.iter().map(|point| Lines::new(point).unwrap()).collect();
-        let expected = Bls12_381::multi_pairing(left, right);
-        assert!(!expected.is_zero());
-        assert_eq!(*pairing_product(&ours, &prepared, fresh).unwrap(), expected.0);
+        let (prepared, fresh) = (Lines::new(&on_curve[..count]).unwrap(), on_curve[LANES..].as_chunks().0);
+        assert_eq!(*pairing_product(&ours, &prepared, fresh).unwrap(), Bls12_381::multi_pairing(left, right).0);
     }
+    assert_eq!(gt_generator(), Bls12_381::pairing(G1Affine::generator(), G2Affine::generator()).0);
 }
 
 fn hashing(random: &mut Xof) {
     type Hasher = MapToCurveBasedHasher<G1Projective, DefaultFieldHasher<sha2::Sha256>, WBMap<g1::Config>>;
-    for input in samples(random) {
-        assert_eq!(affine(&[hash::map_to_curve(input)]), [WBMap::map_to_curve(input).unwrap()]);
+    for inputs in in_lanes(&samples(random)) {
+        assert_eq!(hash::map_to_curve(inputs).affine(), inputs.map(|input| WBMap::map_to_curve(input).unwrap()));
     }
+    let tags: [&[u8]; LANES] = [b"a", b"tag", b"another tag", &[7; 255]];
     for length in [0, 1, 64, 200] {
         let message = &random.bytes::<200>()[..length];
-        assert_eq!(
-            affine(&[hash_to_g1_vartime(message, b"tag")]),
-            [Hasher::new(b"tag").unwrap().hash(message).unwrap()]
-        );
+        let expected = tags.map(|tag| Hasher::new(tag).unwrap().hash(message).unwrap());
+        assert_eq!(hash_to_g1_vartime(message, tags).affine(), expected);
     }
 }

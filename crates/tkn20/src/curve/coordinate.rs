@@ -6,58 +6,49 @@ use ark_bls12_381::{Fq, Fq2, g1};
 use ark_ff::{BigInt, BigInteger, PrimeField};
 use zeroize::Zeroize;
 
-use super::field::{Fp, Wide};
+use super::field::{Fp, TERMS, Term, Wide};
+use super::lanes::{Lanes, Mask};
+use super::simd::{LANES, operators};
 
 /// The field of a curve's coordinates: `Fp` for G1, `Fp2` for G2.
 pub trait Coordinate:
-    Copy + Zeroize + Select + Add<Output = Self> + Sub<Output = Self> + Neg<Output = Self> + Mul<Output = Self>
+    Lanes + Zeroize + Add<Output = Self> + Sub<Output = Self> + Neg<Output = Self> + Mul<Output = Self>
 {
-    type Wide: Unreduced<Self>;
     /// arkworks' type for the same field, and its description of the curve over it.
     type Ark: ark_ff::Field;
     type Curve: ark_ec::short_weierstrass::SWCurveConfig<BaseField = Self::Ark>;
     const ZERO: Self;
     const ONE: Self;
 
-    fn from_ark(element: &Self::Ark) -> Self;
-    fn to_ark(self) -> Self::Ark;
-    fn wide(&self, other: &Self) -> Self::Wide;
-    fn wide_square(&self) -> Self::Wide;
+    fn from_ark(elements: [Self::Ark; LANES]) -> Self;
+    fn to_ark(self) -> [Self::Ark; LANES];
+    fn is_zero(&self) -> Mask;
     fn square(&self) -> Self;
+    /// `a b + c d`, with one reduction.
+    fn dot(first: [&Self; 2], second: [&Self; 2]) -> Self;
     /// Zero gives zero.
     fn inverse(&self) -> Self;
     /// Multiplies by three times the curve's constant. The result has bound 1.
     fn times_3b(&self) -> Self;
     /// Multiplies by the cube root of unity for which `(x, y) -> (root x, -y)` is multiplication by `z^2`.
     fn times_cube_root(&self) -> Self;
-
-    fn is_zero_vartime(&self) -> bool {
-        ark_ff::Zero::is_zero(&self.to_ark())
-    }
-}
-
-/// See [`Wide`].
-pub trait Unreduced<F> {
-    fn plus(&self, other: &Self) -> Self;
-    fn minus(&self, other: &Self) -> Self;
-    fn reduce(&self) -> F;
-}
-
-/// Assignment with no branch.
-pub trait Select {
-    /// `mask` is all ones to assign, or zero to leave `self` as it is.
-    fn assign_if(&mut self, mask: i32, other: &Self);
 }
 
 #[derive(Clone, Copy, Zeroize)]
 pub struct Fp2(pub Fp, pub Fp);
 
-pub struct Wide2(Wide, Wide);
+/// The three products behind Karatsuba's `(a + b u)(c + d u)`: `a c`, `b d` and `(a + b)(c + d)`.
+/// The first two are then reused to hold an unreduced result.
+pub struct Wide2<Third = Wide>(Wide, Wide, Third);
 
-const CUBE_ROOT: Fp = Fp::new(g1::BETA);
+/// See [`Term`].
+#[derive(Clone, Copy)]
+pub struct Term2(pub Term, pub Term);
+
+const CUBE_ROOT: Fp = Fp::constant(g1::BETA);
 
 impl Fp {
-    /// `self^((p - 3) / 4)`, from which both inverses and square roots follow. The exponent is public.
+    /// `self^((p - 3) / 4)`, from which square roots follow. The exponent is public.
     pub fn inverse_root(&self) -> Self {
         const EXPONENT: BigInt<6> = Fq::MODULUS.divide_by_2_round_down().divide_by_2_round_down();
         let mut odd_powers = [*self; 16];
@@ -84,37 +75,37 @@ impl Fp {
 }
 
 impl Coordinate for Fp {
-    type Wide = Wide;
     type Ark = Fq;
     type Curve = g1::Config;
     const ZERO: Self = Self::ZERO;
     const ONE: Self = Self::ONE;
 
-    fn from_ark(element: &Fq) -> Self {
-        Self::new(*element)
+    fn from_ark(elements: [Fq; LANES]) -> Self {
+        Self::new(elements)
     }
 
-    fn to_ark(self) -> Fq {
+    fn to_ark(self) -> [Fq; LANES] {
         self.to_ark()
     }
 
-    #[inline(always)]
-    fn wide(&self, other: &Self) -> Wide {
-        self.wide(other)
-    }
-
-    #[inline(always)]
-    fn wide_square(&self) -> Wide {
-        self.wide_square()
+    fn is_zero(&self) -> Mask {
+        self.is_zero()
     }
 
     #[inline(always)]
     fn square(&self) -> Self {
-        self.square()
+        self.wide_square().reduce()
+    }
+
+    #[inline(always)]
+    fn dot([a, b]: [&Self; 2], [c, d]: [&Self; 2]) -> Self {
+        let mut sum = a.wide(b);
+        sum.add(&c.wide(d));
+        sum.reduce()
     }
 
     fn inverse(&self) -> Self {
-        self.inverse_root().square().square() * *self
+        self.inverse()
     }
 
     #[inline(always)]
@@ -128,8 +119,8 @@ impl Coordinate for Fp {
 }
 
 impl Fp2 {
-    pub const fn new(element: Fq2) -> Self {
-        Self(Fp::new(element.c0), Fp::new(element.c1))
+    pub const fn constant(element: Fq2) -> Self {
+        Self(Fp::constant(element.c0), Fp::constant(element.c1))
     }
 
     pub fn conjugate(&self) -> Self {
@@ -143,46 +134,63 @@ impl Fp2 {
     }
 
     #[inline(always)]
-    pub fn times(&self, factor: i64) -> Self {
+    pub fn times(&self, factor: i32) -> Self {
         Self(self.0.times(factor), self.1.times(factor))
     }
 
     #[inline(always)]
     pub fn scaled(&self, factor: &Fp) -> Self {
-        Self(self.0.product(factor), self.1.product(factor))
+        Self(self.0.wide(factor).reduce(), self.1.wide(factor).reduce())
+    }
+
+    #[inline(never)]
+    pub fn wide(&self, other: &Self) -> Wide2 {
+        Wide2(self.0.wide(&other.0), self.1.wide(&other.1), (self.0 + self.1).wide(&(other.0 + other.1)))
+    }
+
+    /// Its terms are already set.
+    #[inline(never)]
+    pub fn wide_square(&self) -> Wide2<()> {
+        Wide2(self.0.difference_of_squares(&self.1), (self.0 + self.0).wide(&self.1), ())
+    }
+
+    #[inline(never)]
+    fn product(&self, other: &Self) -> Self {
+        let mut wide = self.wide(other);
+        wide.finish();
+        wide.reduce()
     }
 }
 
 impl Coordinate for Fp2 {
-    type Wide = Wide2;
     type Ark = Fq2;
     type Curve = ark_bls12_381::g2::Config;
     const ZERO: Self = Self(Fp::ZERO, Fp::ZERO);
     const ONE: Self = Self(Fp::ONE, Fp::ZERO);
 
-    fn from_ark(element: &Fq2) -> Self {
-        Self::new(*element)
+    fn from_ark(elements: [Fq2; LANES]) -> Self {
+        Self(Fp::new(elements.map(|element| element.c0)), Fp::new(elements.map(|element| element.c1)))
     }
 
-    fn to_ark(self) -> Fq2 {
-        Fq2::new(self.0.to_ark(), self.1.to_ark())
+    fn to_ark(self) -> [Fq2; LANES] {
+        let (real, imaginary) = (self.0.to_ark(), self.1.to_ark());
+        std::array::from_fn(|lane| Fq2::new(real[lane], imaginary[lane]))
     }
 
-    #[inline(never)]
-    fn wide(&self, other: &Self) -> Wide2 {
-        let (real, imaginary) = (self.0.wide(&other.0), self.1.wide(&other.1));
-        let all = (self.0 + self.1).wide(&(other.0 + other.1));
-        Wide2(real.minus(&imaginary), all.without(&real, &imaginary))
-    }
-
-    #[inline(never)]
-    fn wide_square(&self) -> Wide2 {
-        Wide2(self.0.difference_of_squares(&self.1), (self.0 + self.0).wide(&self.1))
+    fn is_zero(&self) -> Mask {
+        Mask(self.0.is_zero().0 & self.1.is_zero().0)
     }
 
     #[inline(never)]
     fn square(&self) -> Self {
-        Self(self.0.difference_of_squares(&self.1).reduce(), (self.0 + self.0) * self.1)
+        self.wide_square().reduce()
+    }
+
+    #[inline(never)]
+    fn dot([a, b]: [&Self; 2], [c, d]: [&Self; 2]) -> Self {
+        let (mut sum, second) = (a.wide(b), c.wide(d));
+        (0..TERMS).for_each(|k| sum.set(k, sum.product(k) + second.product(k)));
+        sum.reduce()
     }
 
     fn inverse(&self) -> Self {
@@ -201,80 +209,65 @@ impl Coordinate for Fp2 {
 }
 
 impl Wide2 {
+    /// A term of the product, while nothing is set there.
     #[inline(always)]
-    pub fn without(&self, first: &Self, second: &Self) -> Self {
-        Self(self.0.without(&first.0, &second.0), self.1.without(&first.1, &second.1))
+    pub fn product(&self, k: usize) -> Term2 {
+        let (real, imaginary) = (self.0.get(k), self.1.get(k));
+        Term2(real - imaginary, self.2.get(k).without(real, imaginary))
     }
 
-    #[inline(always)]
-    pub fn times_xi(&self) -> Self {
-        Self(self.0.minus(&self.1), self.0.plus(&self.1))
-    }
-}
-
-impl Unreduced<Fp> for Wide {
-    #[inline(always)]
-    fn plus(&self, other: &Self) -> Self {
-        self.plus(other)
-    }
-
-    #[inline(always)]
-    fn minus(&self, other: &Self) -> Self {
-        self.minus(other)
-    }
-
-    #[inline(always)]
-    fn reduce(&self) -> Fp {
-        self.reduce()
+    /// Sets every term to the product's.
+    #[inline(never)]
+    pub fn finish(&mut self) {
+        (0..TERMS).for_each(|k| self.set(k, self.product(k)));
     }
 }
 
-impl Unreduced<Fp2> for Wide2 {
+impl<Third> Wide2<Third> {
     #[inline(always)]
-    fn plus(&self, other: &Self) -> Self {
-        Self(self.0.plus(&other.0), self.1.plus(&other.1))
+    pub fn set(&mut self, k: usize, term: Term2) {
+        self.0.set(k, term.0);
+        self.1.set(k, term.1);
     }
 
+    /// A term that was set.
     #[inline(always)]
-    fn minus(&self, other: &Self) -> Self {
-        Self(self.0.minus(&other.0), self.1.minus(&other.1))
+    pub fn get(&self, k: usize) -> Term2 {
+        Term2(self.0.get(k), self.1.get(k))
     }
 
-    #[inline(always)]
-    fn reduce(&self) -> Fp2 {
+    /// Reduces the terms that were set.
+    #[inline(never)]
+    pub fn reduce(&self) -> Fp2 {
         Fp2(self.0.reduce(), self.1.reduce())
     }
 }
 
-impl Select for Fp {
+impl Term2 {
     #[inline(always)]
-    fn assign_if(&mut self, mask: i32, other: &Self) {
-        self.assign_if(mask, other);
+    pub fn without(self, first: Self, second: Self) -> Self {
+        Self(self.0.without(first.0, second.0), self.1.without(first.1, second.1))
+    }
+
+    #[inline(always)]
+    pub fn times_xi(self) -> Self {
+        Self(self.0 - self.1, self.0 + self.1)
     }
 }
 
-impl Select for Fp2 {
+impl Lanes for Fp2 {
     #[inline(always)]
-    fn assign_if(&mut self, mask: i32, other: &Self) {
-        self.0.assign_if(mask, &other.0);
-        self.1.assign_if(mask, &other.1);
+    fn zip(&mut self, other: &Self, visit: &impl Fn(&mut Fp, &Fp)) {
+        visit(&mut self.0, &other.0);
+        visit(&mut self.1, &other.1);
     }
 }
 
-impl Add for Fp2 {
-    type Output = Self;
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        Self(self.0 + other.0, self.1 + other.1)
-    }
-}
-
-impl Sub for Fp2 {
-    type Output = Self;
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 - other.0, self.1 - other.1)
-    }
+operators! {
+    Add add(a: Fp2, b) -> Fp2 = Fp2(a.0 + b.0, a.1 + b.1);
+    Sub sub(a: Fp2, b) -> Fp2 = Fp2(a.0 - b.0, a.1 - b.1);
+    Mul mul(a: Fp2, b) -> Fp2 = a.product(&b);
+    Add add(a: Term2, b) -> Term2 = Term2(a.0 + b.0, a.1 + b.1);
 }
 
 impl Neg for Fp2 {
@@ -282,13 +275,5 @@ impl Neg for Fp2 {
     #[inline(always)]
     fn neg(self) -> Self {
         Self(-self.0, -self.1)
-    }
-}
-
-impl Mul for Fp2 {
-    type Output = Self;
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        self.wide(&other).reduce()
     }
 }

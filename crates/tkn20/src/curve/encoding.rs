@@ -4,9 +4,11 @@ use ark_bls12_381::{Fq, Fq2, Fq6, Fq12, g1, g2};
 use ark_ec::AffineRepr;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{BigInt, Field, Fp, FpConfig, PrimeField};
-use zeroize::Zeroize;
+use zeroize::{Zeroize, Zeroizing};
 
-use super::{G1, Group, Gt, Lines};
+use super::lanes::padded;
+use super::simd::LANES;
+use super::{G1, Gt, Lines};
 use crate::wire::Element;
 
 pub const NOT_IN_GROUP: &str = "an element is outside its group";
@@ -17,26 +19,26 @@ const INFINITY_FLAG: u8 = 0x40;
 pub struct OnCurve<P>(pub(super) P);
 
 /// A point whose subgroup can be checked.
-pub trait Subgroup: Copy {
-    fn is_in_group(&self) -> bool;
+pub trait Subgroup: Copy + Zeroize {
+    fn are_in_group(points: [Self; LANES]) -> bool;
 }
 
 impl Subgroup for Affine<g1::Config> {
-    fn is_in_group(&self) -> bool {
-        G1::is_in_group(self)
+    fn are_in_group(points: [Self; LANES]) -> bool {
+        G1::are_in_group(&points)
     }
 }
 
 impl Subgroup for Affine<g2::Config> {
-    fn is_in_group(&self) -> bool {
-        Lines::new(&OnCurve(*self)).is_some()
+    fn are_in_group(points: [Self; LANES]) -> bool {
+        Lines::new(&points.map(OnCurve)).is_some()
     }
 }
 
-impl<P: Subgroup> OnCurve<P> {
-    pub fn in_group(&self) -> Option<P> {
-        self.0.is_in_group().then_some(self.0)
-    }
+/// The points, if each is in its group. Four take as long as one.
+pub fn in_group<P: Subgroup>(points: &[OnCurve<P>]) -> Option<Zeroizing<Vec<P>>> {
+    let points: Zeroizing<Vec<P>> = Zeroizing::new(points.iter().map(|point| point.0).collect());
+    points.chunks(LANES).all(|points| P::are_in_group(padded(points))).then_some(points)
 }
 
 impl<P> From<P> for OnCurve<P> {
@@ -86,7 +88,7 @@ impl Element for Fq12 {
         let [f, e, d, c, b, a] = decode_parts(bytes)?;
         let element = Self::new(Fq6::new(a, b, c), Fq6::new(d, e, f));
         // Under a public key made of ones, anyone could read every message.
-        (element != Self::ONE && Gt::from_affine(&element).is_in_group_vartime()).then_some(element).ok_or(NOT_IN_GROUP)
+        (element != Self::ONE && Gt::new(&element).is_in_group_vartime()).then_some(element).ok_or(NOT_IN_GROUP)
     }
 
     #[inline(never)]
@@ -112,23 +114,6 @@ impl<C: SWCurveConfig<BaseField: Element>> Element for OnCurve<Affine<C>> {
         self.0.x.encode(out);
         self.0.y.encode(out);
         out[start] |= INFINITY_FLAG * u8::from(self.0.is_zero());
-    }
-}
-
-impl<C: SWCurveConfig<BaseField: Element>> Element for Affine<C>
-where
-    Self: Subgroup,
-{
-    const BYTES: usize = OnCurve::<Self>::BYTES;
-
-    #[inline(never)]
-    fn decode(bytes: &[u8]) -> Result<Self, &'static str> {
-        OnCurve::<Self>::decode(bytes)?.in_group().ok_or(NOT_IN_GROUP)
-    }
-
-    #[inline(never)]
-    fn encode(&self, out: &mut Vec<u8>) {
-        OnCurve(*self).encode(out);
     }
 }
 

@@ -3,16 +3,14 @@
 use ark_ec::bls12::Bls12Config;
 use zeroize::{Zeroize, Zeroizing};
 
-use super::coordinate::Select;
+use super::lanes::Lanes;
 
 /// The curve's parameter `z` is the negative of this.
 pub const MINUS_Z: u64 = ark_bls12_381::Config::X[0];
 
-pub trait Group: Copy + Zeroize {
-    /// arkworks' type, in which keys and ciphertexts hold elements.
-    type Affine: Copy + Zeroize;
+pub trait Group: Lanes + Zeroize {
     /// The form in which tables hold elements.
-    type Entry: Copy + Zeroize + Select;
+    type Entry: Lanes + Zeroize;
     const IDENTITY: Self;
 
     fn twice(&mut self);
@@ -24,24 +22,6 @@ pub trait Group: Copy + Zeroize {
     /// Multiplies by `z^2`, which an endomorphism does almost for free.
     fn times_z_squared(entry: &Self::Entry) -> Self::Entry;
     fn to_entries(elements: &[Self]) -> Zeroizing<Vec<Self::Entry>>;
-    /// `element` is not the identity.
-    fn from_affine(element: &Self::Affine) -> Self;
-    fn entry_to_affine(entry: &Self::Entry) -> Self::Affine;
-
-    fn to_affine(elements: &[Self]) -> Zeroizing<Vec<Self::Affine>> {
-        Zeroizing::new(Self::to_entries(elements).iter().map(Self::entry_to_affine).collect())
-    }
-
-    fn times_minus_z(&self) -> Self {
-        let mut multiple = *self;
-        for add in minus_z_bits() {
-            multiple.twice();
-            if add {
-                multiple = multiple.plus(self);
-            }
-        }
-        multiple
-    }
 }
 
 /// From the second highest to the lowest.
@@ -49,7 +29,16 @@ pub fn minus_z_bits() -> impl Iterator<Item = bool> {
     (0..MINUS_Z.ilog2()).rev().map(|bit| MINUS_Z >> bit & 1 == 1)
 }
 
-pub fn affine<G: Group, const N: usize>(elements: &[G; N]) -> [G::Affine; N] {
-    let converted = G::to_affine(elements);
-    std::array::from_fn(|i| converted[i])
+/// Few bits of `z` are set, so the doublings come in runs. `double` does a run of the given length.
+pub fn times_minus_z<G: Group>(element: &G, double: fn(&mut G, u32)) -> G {
+    let (mut multiple, mut run) = (*element, 0);
+    for add in minus_z_bits() {
+        run += 1;
+        if add {
+            double(&mut multiple, std::mem::take(&mut run));
+            multiple = multiple.plus(element);
+        }
+    }
+    double(&mut multiple, run);
+    multiple
 }

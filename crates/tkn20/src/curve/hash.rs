@@ -13,44 +13,51 @@ use super::G1;
 use super::coordinate::Coordinate;
 use super::field::Fp;
 use super::group::Group;
+use super::lanes::{Lanes, Mask};
+use super::simd::LANES;
 
 type Isogenous = <g1::Config as WBConfig>::IsogenousCurve;
 
-const A: Fp = Fp::new(Isogenous::COEFF_A);
-const B: Fp = Fp::new(Isogenous::COEFF_B);
-const Z: Fp = Fp::new(Isogenous::ZETA);
-const ROOT_OF_MINUS_Z: Fp = Fp::new(MontFp!(
+const A: Fp = Fp::constant(Isogenous::COEFF_A);
+const B: Fp = Fp::constant(Isogenous::COEFF_B);
+const Z: Fp = Fp::constant(Isogenous::ZETA);
+const ROOT_OF_MINUS_Z: Fp = Fp::constant(MontFp!(
     "674008237974212438248723729577393239183484355108025529917084410198223800758598092373770506194640977045288353413059"
 ));
 /// The highest degree in the isogeny.
 const DEGREE: usize = 15;
 
-pub fn hash_to_g1_vartime(message: &[u8], tag: &[u8]) -> G1 {
-    let [first, second] = <DefaultFieldHasher<Sha256> as HashToField<Fq>>::new(tag).hash_to_field(message);
-    let point = map_to_curve(first).plus(&map_to_curve(second));
+/// Hashes the message under each tag.
+pub fn hash_to_g1_vartime(message: &[u8], tags: [&[u8]; LANES]) -> G1 {
+    let inputs: [[Fq; 2]; LANES] =
+        tags.map(|tag| <DefaultFieldHasher<Sha256> as HashToField<Fq>>::new(tag).hash_to_field(message));
+    let [first, second] = [0, 1].map(|i| map_to_curve(inputs.map(|pair| pair[i])));
+    let point = first.plus(&second);
     // Multiplying by `1 - z` clears the cofactor.
     point.times_minus_z().plus(&point)
 }
 
 /// Simplified SWU (appendix F.2), then the isogeny (appendix E.2).
-pub(super) fn map_to_curve(input: Fq) -> G1 {
-    let u = Fp::new(input);
+pub(super) fn map_to_curve(inputs: [Fq; LANES]) -> G1 {
+    let u = Fp::new(inputs);
     let zuu = Z * u.square();
     let t = zuu.square() + zuu;
     let numerator = B * (t + Fp::ONE);
-    let denominator = A * if t.is_zero_vartime() { Z } else { -t };
+    let mut denominator = -t;
+    denominator.assign_if(t.is_zero(), &Z);
+    let denominator = A * denominator;
 
     // The curve's right-hand side at that fraction is `top / cube`.
     let square = denominator.square();
     let cube = square * denominator;
     let top = (numerator.square() + A * square) * numerator + B * cube;
     let root = (top * cube * cube.square()).inverse_root() * top * cube;
-    let (numerator, y) = match (root.square() * cube - top).is_zero_vartime() {
-        true => (numerator, root),
-        false => (zuu * numerator, zuu * u * root * ROOT_OF_MINUS_Z),
-    };
-    let is_odd = |element: Fq| element.into_bigint().is_odd();
-    isogeny(numerator, denominator, if is_odd(input) == is_odd(y.to_ark()) { y } else { -y })
+    let mut chosen = [zuu * numerator, zuu * u * root * ROOT_OF_MINUS_Z];
+    chosen.assign_if((root.square() * cube - top).is_zero(), &[numerator, root]);
+    let [numerator, mut y] = chosen;
+    let [wanted, found] = [inputs, y.to_ark()].map(|lanes| lanes.map(|element| element.into_bigint().is_odd()));
+    y.assign_if(Mask::new(|lane| wanted[lane] != found[lane]), &-y);
+    isogeny(numerator, denominator, y)
 }
 
 fn isogeny(numerator: Fp, denominator: Fp, y: Fp) -> G1 {
@@ -65,8 +72,12 @@ fn isogeny(numerator: Fp, denominator: Fp, y: Fp) -> G1 {
         *power = *power * scale;
     }
     let at_x = |coefficients: &[Fq]| {
-        let terms = coefficients.iter().zip(&powers).map(|(coefficient, power)| Fp::new(*coefficient).wide(power));
-        terms.fold(Fp::ZERO.wide_square(), |sum, term| sum.plus(&term)).reduce()
+        let mut sum = Fp::ZERO.wide_square();
+        coefficients
+            .iter()
+            .zip(&powers)
+            .for_each(|(coefficient, power)| sum.add(&Fp::constant(*coefficient).wide(power)));
+        sum.reduce()
     };
     let map = g1::Config::ISOGENY_MAP;
     let (x_below, y_below) = (at_x(map.x_map_denominator), at_x(map.y_map_denominator));

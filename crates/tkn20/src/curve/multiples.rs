@@ -9,9 +9,9 @@ use std::hint::black_box;
 use ark_ff::{MontFp, PrimeField};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
-use super::columns::unrolled;
-use super::coordinate::Select;
 use super::group::{Group, MINUS_Z};
+use super::lanes::{Lanes, Mask, padded};
+use super::simd::LANES;
 use super::{Fr, times};
 
 const TEETH: usize = 5;
@@ -20,19 +20,26 @@ const STEPS: usize = 26;
 const ENTRIES: usize = 1 << (TEETH - 1);
 const Z_SQUARED: u128 = (MINUS_Z as u128).pow(2);
 
-/// The signed sums of five multiples of one element, each `2^spacing` times the last.
+/// The signed sums of five multiples of the element in each lane, each `2^spacing` times the last.
 pub struct Multiples<G: Group> {
     entries: Zeroizing<Vec<G::Entry>>,
     spacing: usize,
 }
 
-/// A scalar's two halves. A set bit is the digit +1, and a clear one -1.
+/// The two halves of a scalar for each lane. A set bit is the digit +1, and a clear one -1.
 #[derive(ZeroizeOnDrop)]
-pub struct Scalar([u128; 2]);
+pub struct Scalars([[u128; 2]; LANES]);
 
-impl Scalar {
+impl Scalars {
+    /// One to four scalars. The last fills the spare lanes.
     #[inline(never)]
-    pub fn new(scalar: Fr) -> Self {
+    pub fn new(scalars: &[Fr]) -> Self {
+        let halves: Zeroizing<Vec<_>> = Zeroizing::new(scalars.iter().copied().map(Self::split).collect());
+        Self(padded(&halves))
+    }
+
+    #[inline(never)]
+    fn split(scalar: Fr) -> [u128; 2] {
         // Bits `b`, read as signed digits, are worth `2b - (2^130 - 1)`. So split `(scalar + OFFSET) / 2`,
         // where OFFSET is `(2^130 - 1)(1 + z^2)`.
         const OFFSET: Fr = MontFp!("49504041392981137863151595151240045911811238333022231275710178952501637677050");
@@ -49,7 +56,7 @@ impl Scalar {
             remainder = remainder.wrapping_sub(Z_SQUARED & fits.wrapping_neg());
             quotient = quotient << 1 | fits;
         }
-        Self([remainder, quotient])
+        [remainder, quotient]
     }
 }
 
@@ -64,8 +71,20 @@ impl<G: Group> Multiples<G> {
         Self::build(elements, STEPS)
     }
 
-    pub fn combs_of_affine(elements: &[G::Affine]) -> Vec<Self> {
-        Self::combs(&Zeroizing::new(elements.iter().map(G::from_affine).collect::<Vec<_>>()))
+    pub fn comb(element: &G) -> Self {
+        Self::combs(std::slice::from_ref(element)).remove(0)
+    }
+
+    /// Takes the same lane from one to four tables of one kind. The first fills the spare lanes.
+    pub fn gathered(tables: &[&Self], lane: usize) -> Self {
+        let gather = |index: usize| {
+            let mut entry = tables[0].entries[index].rearranged([lane; LANES]);
+            for (place, table) in tables.iter().enumerate().skip(1) {
+                entry.assign_if(Mask::lane(place), &table.entries[index].rearranged([lane; LANES]));
+            }
+            entry
+        };
+        Self { entries: Zeroizing::new((0..ENTRIES).map(gather).collect()), spacing: tables[0].spacing }
     }
 
     fn build(elements: &[G], spacing: usize) -> Vec<Self> {
@@ -95,40 +114,37 @@ impl<G: Group> Multiples<G> {
         if self.spacing == 1 { bit.is_multiple_of(TEETH) } else { bit < STEPS }
     }
 
-    fn look_up(&self, half: u128, bit: usize) -> G::Entry {
-        let digit = |tooth: usize| half.unbounded_shr((bit + tooth * self.spacing) as u32) as i32 & 1;
-        let negate = black_box(digit(TEETH - 1) - 1);
-        let index =
-            ((0..TEETH - 1).fold(0, |index, tooth| index | digit(tooth) << tooth) ^ negate) & (ENTRIES as i32 - 1);
-        // Opaque masks keep the compiler from turning the scan back into a branch or an index.
-        let masks: [i32; ENTRIES] = black_box(unrolled!(i < 16 => ((i as i32 ^ index) - 1) >> 31));
+    fn look_up(&self, halves: [u128; LANES], bit: usize) -> G::Entry {
+        let digit = |half: u128, tooth: usize| half.unbounded_shr((bit + tooth * self.spacing) as u32) as usize & 1;
+        let digits = halves.map(|half| (0..TEETH).fold(0, |digits, tooth| digits | digit(half, tooth) << tooth));
+        let flips = black_box(digits.map(|digits| (digits / ENTRIES).wrapping_sub(1)));
+        let indices: [usize; LANES] = from_fn(|lane| (digits[lane] ^ flips[lane]) % ENTRIES);
         let mut found = self.entries[0];
-        self.entries.iter().zip(masks).for_each(|(entry, mask)| found.assign_if(mask, entry));
+        for (index, entry) in self.entries.iter().enumerate().skip(1) {
+            found.assign_if(Mask::new(|lane| indices[lane] == index), entry);
+        }
         let negated = G::negate_entry(&found);
-        found.assign_if(negate, &negated);
+        found.assign_if(Mask::new(|lane| flips[lane] != 0), &negated);
         found
     }
 }
 
 #[inline(never)]
-pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &Scalar)]) -> G {
+pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &Scalars)]) -> G {
     let mut sum = G::IDENTITY;
     let bits = (0..TEETH * STEPS).rev().skip_while(|&bit| !terms.iter().any(|(table, _)| table.starts_at(bit)));
     for bit in bits {
         sum.twice();
-        for (table, Scalar([low, high])) in terms.iter().filter(|(table, _)| table.starts_at(bit)) {
-            sum.add_entry(&table.look_up(*low, bit));
-            sum.add_entry(&G::times_z_squared(&table.look_up(*high, bit)));
+        for (table, Scalars(lanes)) in terms.iter().filter(|(table, _)| table.starts_at(bit)) {
+            sum.add_entry(&table.look_up(lanes.map(|[low, _]| low), bit));
+            sum.add_entry(&G::times_z_squared(&table.look_up(lanes.map(|[_, high]| high), bit)));
         }
     }
     sum
 }
 
-/// Adds up products of an Nx2 matrix, given by rows, and a 2-vector.
+/// Adds up products of a matrix, given by its two columns, and a 2-vector.
 #[inline(never)]
-pub fn matrix_product<G: Group, const N: usize>(products: &[(&[Multiples<G>], &[Scalar; 2])]) -> [G; N] {
-    from_fn(|row| {
-        let terms = products.iter().flat_map(|(matrix, vector)| matrix[2 * row..].iter().zip(*vector));
-        sum_of_multiples(&terms.collect::<Vec<_>>())
-    })
+pub fn matrix_product<G: Group>(products: &[(&[Multiples<G>], &[Scalars; 2])]) -> G {
+    sum_of_multiples(&products.iter().flat_map(|(columns, vector)| columns.iter().zip(*vector)).collect::<Vec<_>>())
 }

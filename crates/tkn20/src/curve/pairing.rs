@@ -1,16 +1,20 @@
 //! A product of optimal ate pairings, with the value that arkworks gives: one Miller chain, one final exponentiation.
+//! Each lane gathers a quarter of the pairings, and the four are multiplied at the end.
 
 use ark_bls12_381::{Fq12, G2Affine};
 use zeroize::{Zeroize, Zeroizing};
 
-use super::coordinate::{Coordinate, Fp2, Unreduced};
+use super::coordinate::{Coordinate, Fp2};
 use super::field::Fp;
 use super::group::{Group, MINUS_Z, minus_z_bits};
+use super::lanes::{Lanes, Mask, padded};
 use super::point::Flat;
-use super::target::{FROBENIUS_V, FROBENIUS_W, Fp12, cross_terms};
+use super::simd::LANES;
+use super::target::{FROBENIUS_V, FROBENIUS_W, Gt};
+use super::tower::Fp12;
 use super::{G1, G2, OnCurve};
 
-/// The lines of the Miller loop for one point of G2. It exists only for a point in the group.
+/// The lines of the Miller loop for up to four points of G2. It exists only for points in the group.
 pub struct Lines(Zeroizing<Vec<Line>>);
 
 /// `[0] + [1] x v + [2] y v w` at the point `(x, y)` of G1.
@@ -30,35 +34,42 @@ enum Step {
 }
 
 impl Lines {
-    pub fn new(point: &OnCurve<G2Affine>) -> Option<Self> {
-        let mut walk = Zeroizing::new(Walk::new(point));
+    pub fn new(points: &[OnCurve<G2Affine>]) -> Option<Self> {
+        let mut walk = Zeroizing::new(Walk::new(points));
+        let spare = Mask::new(|lane| lane >= points.len());
         let mut lines = Zeroizing::new(Vec::with_capacity((MINUS_Z.ilog2() + MINUS_Z.count_ones()) as usize));
-        lines.extend(steps().map(|step| walk.take(step)));
+        for step in steps() {
+            let mut line = walk.take(step);
+            line.assign_if(spare, &[Fp2::ONE, Fp2::ZERO, Fp2::ZERO]);
+            lines.push(line);
+        }
         walk.ends_in_group().then_some(Self(lines))
     }
 }
 
-/// Pairs the points of `left` with those of `prepared`, then of `fresh`. `None` if one of `fresh` is outside G2.
-pub fn pairing_product(left: &[G1], prepared: &[Lines], fresh: &[OnCurve<G2Affine>]) -> Option<Zeroizing<Fq12>> {
-    assert_eq!(left.len(), prepared.len() + fresh.len());
+/// Pairs the first of `left` with `prepared`, and the rest with `fresh`, lane by lane. `None` if one of `fresh` is
+/// outside G2.
+pub fn pairing_product(left: &[G1], prepared: &Lines, fresh: &[[OnCurve<G2Affine>; LANES]]) -> Option<Zeroizing<Fq12>> {
+    assert_eq!(left.len(), 1 + fresh.len());
     let left = G1::to_entries(left);
-    let mut walks: Vec<Walk> = fresh.iter().map(Walk::new).collect();
+    let mut walks: Vec<Walk> = fresh.iter().map(|points| Walk::new(points)).collect();
     let mut f = Zeroizing::new(Fp12::ONE);
     for (index, step) in steps().enumerate() {
         if matches!(step, Step::Double) && index > 0 {
             *f = f.square();
         }
-        let mut line = |i: usize| match prepared.get(i) {
-            Some(lines) => evaluate(&lines.0[index], &left[i]),
-            None => evaluate(&walks[i - prepared.len()].take(step), &left[i]),
+        let mut line = |i: usize| match i {
+            0 => evaluate(&prepared.0[index], &left[0]),
+            _ => evaluate(&walks[i - 1].take(step), &left[i]),
         };
         for i in (0..left.len()).step_by(2) {
-            let factor = if i + 1 < left.len() { merge(&line(i), &line(i + 1)) } else { widen(&line(i)) };
-            *f = f.times_sparse(&factor);
+            *f = if i + 1 < left.len() { f.times_lines(&line(i), &line(i + 1)) } else { f.times_line(&line(i)) };
         }
     }
+    let product =
+        Zeroizing::new((0..LANES).fold(Gt::IDENTITY, |product, lane| product.times(&Gt::from_lane(&f, lane))));
     let in_group = walks.iter().all(Walk::ends_in_group);
-    in_group.then(|| Zeroizing::new(Fp12::entry_to_affine(&final_exponentiation(&f.conjugate()))))
+    in_group.then(|| Zeroizing::new(final_exponentiation(&product.conjugate()).to_ark()))
 }
 
 fn steps() -> impl Iterator<Item = Step> {
@@ -66,8 +77,9 @@ fn steps() -> impl Iterator<Item = Step> {
 }
 
 impl Walk {
-    fn new(OnCurve(point): &OnCurve<G2Affine>) -> Self {
-        Self { start: Flat::new(point), current: G2::from_affine(point) }
+    fn new(points: &[OnCurve<G2Affine>]) -> Self {
+        let start = Flat::new(&padded(points).map(|OnCurve(point)| point));
+        Self { start, current: G2 { x: start.x, y: start.y, z: Fp2::ONE } }
     }
 
     #[inline(never)]
@@ -91,8 +103,8 @@ impl Walk {
     /// Frobenius map `(x^p / FROBENIUS_V, y^p / (FROBENIUS_V FROBENIUS_W))` multiplies by `z` on G2 and nowhere else.
     fn ends_in_group(&self) -> bool {
         let Self { start, current } = self;
-        (start.x.conjugate() * current.z - current.x * FROBENIUS_V).is_zero_vartime()
-            && (start.y.conjugate() * current.z + current.y * FROBENIUS_V * FROBENIUS_W).is_zero_vartime()
+        (start.x.conjugate() * current.z - current.x * FROBENIUS_V).is_zero().all_vartime()
+            && (start.y.conjugate() * current.z + current.y * FROBENIUS_V * FROBENIUS_W).is_zero().all_vartime()
     }
 }
 
@@ -102,29 +114,14 @@ fn evaluate(line: &Line, point: &Flat<Fp>) -> Line {
     [line[0], line[1].scaled(&point.x), line[2].scaled(&point.y)]
 }
 
-/// Two sparse lines multiply cheaply, and then cost one full product between them.
-#[inline(never)]
-fn merge(a: &Line, b: &Line) -> Fp12 {
-    let same = [a[0].wide(&b[0]), a[1].wide(&b[1]), a[2].wide(&b[2])];
-    let cross = |i: usize, j: usize| cross_terms([&a[i], &a[j]], [&b[i], &b[j]], [&same[i], &same[j]]).reduce();
-    Fp12(
-        [same[0].plus(&same[2].times_xi()).reduce(), cross(0, 1), same[1].reduce()],
-        [Fp2::ZERO, cross(0, 2), cross(1, 2)],
-    )
-}
-
-fn widen(line: &Line) -> Fp12 {
-    Fp12([line[0].times(1), line[1], Fp2::ZERO], [Fp2::ZERO, line[2], Fp2::ZERO])
-}
-
 /// Raises to `(p^6 - 1)(p^2 + 1)`, then to `(z - 1)^2 (z + p)(z^2 + p^2 - 1) + 3`: Hayashida, Hayasaka and Teruya,
 /// "Efficient final exponentiation via cyclotomic structure for pairings over families of elliptic curves" (2020).
-fn final_exponentiation(f: &Fp12) -> Fp12 {
+fn final_exponentiation(f: &Gt) -> Gt {
     let f = f.conjugate().times(&f.inverse());
     let f = f.frobenius().frobenius().times(&f);
-    let a = f.times_minus_z().times(&f);
-    let b = a.times_minus_z().times(&a);
-    let c = b.times_minus_z().conjugate().times(&b.frobenius());
-    let d = c.times_minus_z().times_minus_z().times(&c.frobenius().frobenius()).times(&c.conjugate());
-    d.times(&f.square()).times(&f)
+    let a = f.to_the_minus_z().times(&f);
+    let b = a.to_the_minus_z().times(&a);
+    let c = b.to_the_minus_z().conjugate().times(&b.frobenius());
+    let d = c.to_the_minus_z().to_the_minus_z().times(&c.frobenius().frobenius()).times(&c.conjugate());
+    d.times(&f).times(&f).times(&f)
 }

@@ -4,11 +4,13 @@
 use ark_ec::short_weierstrass::Affine;
 use zeroize::{Zeroize, Zeroizing};
 
-use super::coordinate::{Coordinate, Select, Unreduced};
+use super::coordinate::Coordinate;
 use super::field::Fp;
-use super::group::Group;
+use super::group::{Group, times_minus_z};
+use super::lanes::{Lanes, padded};
+use super::simd::LANES;
 
-/// `(x / z, y / z)`. Each coordinate has bound 1.
+/// Four points `(x / z, y / z)`. Each coordinate has bound 1.
 #[derive(Clone, Copy, Zeroize)]
 pub struct Point<F: Coordinate> {
     pub x: F,
@@ -16,7 +18,7 @@ pub struct Point<F: Coordinate> {
     pub z: F,
 }
 
-/// A point with `z = 1`, or `(0, 0)` for the identity.
+/// Four points with `z = 1`, or `(0, 0)` for the identity.
 #[derive(Clone, Copy, Zeroize)]
 pub struct Flat<F: Coordinate> {
     pub x: F,
@@ -24,6 +26,25 @@ pub struct Flat<F: Coordinate> {
 }
 
 impl<F: Coordinate> Point<F> {
+    /// One to four points, none of them the identity. The last fills the spare lanes.
+    pub fn from_affine(points: &[Affine<F::Curve>]) -> Self {
+        let Flat { x, y } = Flat::new(points);
+        Self { x, y, z: F::ONE }
+    }
+
+    /// Converting many at once is cheaper than converting each.
+    pub fn to_affine(points: &[Self]) -> Zeroizing<Vec<[Affine<F::Curve>; LANES]>> {
+        let convert = |entry: &Flat<F>| {
+            let (x, y) = (entry.x.to_ark(), entry.y.to_ark());
+            std::array::from_fn(|lane| Affine::new_unchecked(x[lane], y[lane]))
+        };
+        Zeroizing::new(Self::to_entries(points).iter().map(convert).collect())
+    }
+
+    pub fn affine(&self) -> [Affine<F::Curve>; LANES] {
+        Self::to_affine(std::slice::from_ref(self))[0]
+    }
+
     /// Doubles the point, and returns what its tangent shares with that work: `3b z^2 - y^2` and `2 y z`.
     #[inline(always)]
     pub fn double(&mut self) -> (F, F) {
@@ -32,7 +53,7 @@ impl<F: Coordinate> Point<F> {
         let e = zz.times_3b();
         let (e3, yy2) = (e + e + e, yy + yy);
         self.x = (xy + xy) * (yy - e3);
-        self.y = yy.wide_square().plus(&e3.wide(&(yy2 - e))).reduce();
+        self.y = F::dot([&yy, &yy], [&e3, &(yy2 - e)]);
         self.z = (yy2 + yy2) * yz2;
         (e - yy, yz2)
     }
@@ -43,31 +64,66 @@ impl<F: Coordinate> Point<F> {
         let (e, g, xx3) = (zz.times_3b(), xz.times_3b(), *xx + *xx + *xx);
         let (less, more) = (*yy - e, *yy + e);
         Self {
-            x: xy.wide(&less).minus(&yz.wide(&g)).reduce(),
-            y: more.wide(&less).plus(&xx3.wide(&g)).reduce(),
-            z: yz.wide(&more).plus(&xy.wide(&xx3)).reduce(),
+            x: F::dot([xy, &less], [yz, &-g]),
+            y: F::dot([&more, &less], [&xx3, &g]),
+            z: F::dot([yz, &more], [xy, &xx3]),
         }
     }
 }
 
 impl Point<Fp> {
     /// Scott, "A note on group membership tests for G1, G2 and GT on BLS pairing-friendly curves" (2021):
-    /// the endomorphism multiplies by `z^2` on G1 and nowhere else. It takes the same time for every member.
-    pub fn is_in_group(point: &ark_bls12_381::G1Affine) -> bool {
-        let Flat { x, y } = Self::times_z_squared(&Flat::new(point));
-        let multiple = Self::from_affine(point).times_minus_z().times_minus_z();
-        (x * multiple.z - multiple.x).is_zero_vartime() && (y * multiple.z - multiple.y).is_zero_vartime()
+    /// the endomorphism multiplies by `z^2` on G1 and nowhere else. It takes the same time for all members.
+    pub fn are_in_group(points: &[ark_bls12_381::G1Affine]) -> bool {
+        let points = Self::from_affine(points);
+        let Flat { x, y } = Self::times_z_squared(&Flat { x: points.x, y: points.y });
+        let multiple = points.times_minus_z().times_minus_z();
+        (x * multiple.z - multiple.x).is_zero().all_vartime() && (y * multiple.z - multiple.y).is_zero().all_vartime()
+    }
+
+    pub fn times_minus_z(&self) -> Self {
+        times_minus_z(self, Self::double_often)
+    }
+
+    /// Doubles `count` times. A long run pays for the change to Jacobian coordinates, `(x / z^2, y / z^3)`, and back.
+    #[inline(never)]
+    fn double_often(&mut self, count: u32) {
+        if count < 3 {
+            return (0..count).for_each(|_| self.twice());
+        }
+        let is_identity = self.z.is_zero();
+        let (mut x, mut y2, mut z) = (self.x * self.z, (self.y + self.y) * self.z.square(), self.z);
+        // Cohen, Miyaji and Ono, "Efficient elliptic curve exponentiation using mixed coordinates" (1998).
+        // Like operations stand together, so that the processor finds their code still decoded.
+        for _ in 0..count {
+            let [xx, yy4, yz2] = &[x.wide_square(), y2.wide_square(), y2.wide(&z)];
+            let (xx, yy4) = (xx.reduce(), yy4.reduce());
+            z = yz2.reduce();
+            let slope = xx + xx + xx;
+            let [slope_squared, y_term, s] = &mut [slope.wide_square(), yy4.wide_square(), x.wide(&yy4)];
+            let s = s.reduce();
+            x = slope_squared.reduce() - s - s;
+            let mut sum = (slope + slope).wide(&(s - x));
+            sum.subtract(y_term);
+            y2 = sum.reduce();
+        }
+        let z2 = z + z;
+        *self = Self { x: x * z2, y: y2, z: z.square() * z2 };
+        // The identity has become all zeros.
+        self.assign_if(is_identity, &Self::IDENTITY);
     }
 }
 
 impl<F: Coordinate> Flat<F> {
-    pub fn new(point: &Affine<F::Curve>) -> Self {
-        Self { x: F::from_ark(&point.x), y: F::from_ark(&point.y) }
+    /// See [`Point::from_affine`].
+    #[inline(never)]
+    pub fn new(points: &[Affine<F::Curve>]) -> Self {
+        let points = padded(points);
+        Self { x: F::from_ark(points.map(|point| point.x)), y: F::from_ark(points.map(|point| point.y)) }
     }
 }
 
 impl<F: Coordinate> Group for Point<F> {
-    type Affine = Affine<F::Curve>;
     type Entry = Flat<F>;
     const IDENTITY: Self = Self { x: F::ZERO, y: F::ONE, z: F::ZERO };
 
@@ -108,37 +164,41 @@ impl<F: Coordinate> Group for Point<F> {
     /// One inversion serves all the points.
     fn to_entries(points: &[Self]) -> Zeroizing<Vec<Flat<F>>> {
         let mut entries = Zeroizing::new(Vec::with_capacity(points.len()));
+        if points.is_empty() {
+            return entries;
+        }
         let mut product = F::ONE;
         for point in points {
-            entries.push(Flat { x: product, y: F::ZERO });
-            product = product * point.z;
+            // The identity's zero must not spread to the other points.
+            let mut z = point.z;
+            z.assign_if(z.is_zero(), &F::ONE);
+            entries.push(Flat { x: product, y: z });
+            product = product * z;
         }
-        // Only forged input leads to the identity, whose zero must not spread to the other points.
-        let has_identity = product.is_zero_vartime();
         let mut inverse = product.inverse();
         for (entry, point) in entries.iter_mut().zip(points).rev() {
-            let scale = if has_identity { point.z.inverse() } else { inverse * entry.x };
-            inverse = inverse * point.z;
+            let Flat { x: earlier, y: z } = *entry;
+            let mut scale = inverse * earlier;
+            scale.assign_if(point.z.is_zero(), &F::ZERO);
+            inverse = inverse * z;
             *entry = Flat { x: point.x * scale, y: point.y * scale };
         }
         entries
     }
+}
 
-    #[inline(never)]
-    fn from_affine(point: &Self::Affine) -> Self {
-        let Flat { x, y } = Flat::new(point);
-        Self { x, y, z: F::ONE }
-    }
-
-    fn entry_to_affine(entry: &Flat<F>) -> Self::Affine {
-        Affine::new_unchecked(entry.x.to_ark(), entry.y.to_ark())
+impl<F: Coordinate> Lanes for Point<F> {
+    fn zip(&mut self, other: &Self, visit: &impl Fn(&mut Fp, &Fp)) {
+        self.x.zip(&other.x, visit);
+        self.y.zip(&other.y, visit);
+        self.z.zip(&other.z, visit);
     }
 }
 
-impl<F: Coordinate> Select for Flat<F> {
+impl<F: Coordinate> Lanes for Flat<F> {
     #[inline(always)]
-    fn assign_if(&mut self, mask: i32, other: &Self) {
-        self.x.assign_if(mask, &other.x);
-        self.y.assign_if(mask, &other.y);
+    fn zip(&mut self, other: &Self, visit: &impl Fn(&mut Fp, &Fp)) {
+        self.x.zip(&other.x, visit);
+        self.y.zip(&other.y, visit);
     }
 }
