@@ -7,7 +7,7 @@ use zeroize::Zeroizing;
 
 use crate::ciphertext::{self, Ciphertext, Header, id_scalar};
 use crate::curve::{
-    Fq12, Fr, G1, G1Affine, G2Affine, Group, Lines, Multiples, NOT_IN_GROUP, OnCurve, Scalars, in_group,
+    Fq12, Fr, G1, G1Affine, G2Affine, Group, Lines, Multiples, NOT_IN_GROUP, OnCurve, Scalar, in_group,
     pairing_product, sum_of_multiples, times,
 };
 use crate::formula::Input;
@@ -234,7 +234,7 @@ impl Part {
 /// A sum of vectors of points. Its multiples are gathered first, so that they share their doublings.
 struct Sum<'a> {
     plain: Box<Zeroizing<G1>>,
-    multiples: Vec<(&'a Multiples<G1>, Scalars)>,
+    multiples: Vec<(&'a Multiples<G1>, [Scalar; 1])>,
 }
 
 impl<'a> Sum<'a> {
@@ -247,11 +247,11 @@ impl<'a> Sum<'a> {
     }
 
     fn add_multiple(&mut self, points: &'a Multiples<G1>, factor: Fr) {
-        self.multiples.push((points, Scalars::new(&[factor])));
+        self.multiples.push((points, [Scalar::new(factor)]));
     }
 
     fn total(&self) -> G1 {
-        let terms: Vec<_> = self.multiples.iter().map(|(points, factor)| (*points, factor)).collect();
+        let terms: Vec<_> = self.multiples.iter().map(|(points, factor)| (*points, &factor[..])).collect();
         sum_of_multiples(&terms).plus(&self.plain)
     }
 }

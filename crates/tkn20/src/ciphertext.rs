@@ -55,10 +55,9 @@ impl<'a, P: Copy, const N: usize> Encoded<'a, P, N>
 where
     OnCurve<P>: Element,
 {
-    /// Takes the first `N` lanes.
-    pub fn new(points: &[P; 4]) -> Self {
+    pub fn new(points: &[P; N]) -> Self {
         let mut bytes = Vec::with_capacity(matrix_bytes::<OnCurve<P>>(N));
-        bytes.vector(&points.map(OnCurve::from)[..N]);
+        bytes.vector(&points.map(OnCurve::from));
         Self(bytes.into(), PhantomData)
     }
 

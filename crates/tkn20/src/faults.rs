@@ -232,6 +232,6 @@ fn every_point_in_use_must_be_in_its_group() {
 #[test]
 fn points_that_cancel_out_open_nothing() {
     let point = (<G1Affine as ark_ec::AffineRepr>::generator() * random("point").scalar()).into_affine();
-    let forged = forge(&yes("a"), |header| header.c3 = vec![Encoded::new(&[point; 4]), Encoded::new(&[-point; 4])]);
+    let forged = forge(&yes("a"), |header| header.c3 = vec![Encoded::new(&[point; 3]), Encoded::new(&[-point; 3])]);
     assert_malformed(key(&[("a", "yes")]).decrypt(&forged), "altered");
 }

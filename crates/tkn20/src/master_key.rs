@@ -10,7 +10,7 @@ use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 use crate::attribute_key::{AttributeKey, check_attributes};
 use crate::cache::Cache;
 use crate::curve::{
-    Fr, G1, Group, Lanes, Multiples, Scalars, dot, g1_generator, g2_generator, matrix_product, sum_of_multiples, times,
+    Fr, G1, Group, Lanes, Multiples, Scalar, dot, g1_generator, g2_generator, matrix_product, sum_of_multiples, times,
 };
 use crate::hashes::{self, Xof, label_points, label_scalars};
 use crate::wire::{Reader, Writer};
@@ -87,13 +87,13 @@ impl MasterKey {
         let MasterSecret { a, wa, k, .. } = &*self.secret;
         // One `s` runs through every part of a key, which is why parts of two keys do not combine.
         let s = random.vector::<2>();
-        let k1 = sum_of_multiples(&[(g2_generator(), &Scalars::new(&a.map(|row| dot(&row, &*s))))]).affine();
-        let k2: Zeroizing<[Fr; 4]> = Zeroizing::new(from_fn(|i| k[i] + dot(&wa[i], &*s)));
+        let k1 = sum_of_multiples(&[(g2_generator(), &a.map(|row| Scalar::new(dot(&row, &*s))))]).affine();
+        let k2: [_; 4] = from_fn(|i| Scalar::new(k[i] + dot(&wa[i], &*s)));
 
         let values: Vec<_> = attributes.iter().map(|(label, value)| (label.as_str(), hashes::value(value))).collect();
         let wildcard = [(WILDCARD_LABEL, [Fr::ONE, Fr::ZERO]), (WILDCARD_LABEL, [Fr::ZERO, Fr::ONE])];
         let mut points = Zeroizing::new(Vec::with_capacity(values.len() + 3));
-        points.push(sum_of_multiples(&[(g1_generator(), &Scalars::new(&*k2))]));
+        points.push(sum_of_multiples(&[(g1_generator(), &k2)]));
         for (label, weights) in wildcard.into_iter().chain(values.iter().map(|&(label, y)| (label, [y, Fr::ONE]))) {
             points.push(self.part(label, weights, &s));
         }
@@ -111,7 +111,7 @@ impl MasterKey {
             let units = [[Fr::ONE, Fr::ZERO], [Fr::ZERO, Fr::ONE]];
             Multiples::combs(&*Zeroizing::new(units.map(|unit| self.secret.part(label, weights, &unit))))
         });
-        matrix_product(&[(matrix, &s.map(|entry| Scalars::new(&[entry])))])
+        matrix_product(matrix, s)
     }
 }
 
@@ -121,14 +121,15 @@ impl MasterSecret {
         let t = Zeroizing::new(weights.map(|weight| self.a.map(|row| times(weight, dot(&row, s)))));
         let (u, v) = (label_points(label), label_scalars(&self.prf_key, label));
 
-        let factors: [_; 3] = from_fn(|i| Scalars::new(&[t[0][i], t[0][i], t[1][i], t[1][i]]));
-        let ut = Zeroizing::new(sum_of_multiples(&u.iter().zip(&factors).collect::<Vec<_>>()));
+        // The lanes of a row are the two columns of `U0`, then those of `U1`.
+        let factors = [0, 1, 2].map(|i| [t[0][i], t[0][i], t[1][i], t[1][i]].map(Scalar::new));
+        let ut = Zeroizing::new(sum_of_multiples(&[0, 1, 2].map(|i| (&u[i], &factors[i][..]))));
         let ut = Multiples::comb(&*Zeroizing::new(ut.plus(&ut.rearranged([2, 3, 0, 1]))));
-        let ut = [0, 1].map(|j| Multiples::gathered(&[&ut], j));
+        let ut = [0, 1].map(|j| Multiples::gathered(&[(&ut, j)]));
         let vt: Zeroizing<[Fr; 2]> =
             Zeroizing::new(from_fn(|j| (0..2).map(|n| dot(&v[n].map(|row| row[j]), &t[n])).sum()));
-        let bs = [0, 1].map(|j| Scalars::new(&self.bs.map(|row| row[j])));
-        let bz_vt = Scalars::new(&self.bz.map(|row| dot(&row, &*vt)));
+        let bs = [0, 1].map(|j| self.bs.map(|row| Scalar::new(row[j])));
+        let bz_vt = self.bz.map(|row| Scalar::new(dot(&row, &*vt)));
         sum_of_multiples(&[(&ut[0], &bs[0]), (&ut[1], &bs[1]), (g1_generator(), &bz_vt)])
     }
 }

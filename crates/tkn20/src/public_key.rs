@@ -3,12 +3,13 @@
 use std::array::from_fn;
 use std::sync::OnceLock;
 
+use ark_ff::Field;
 use zeroize::Zeroizing;
 
 use crate::ciphertext::{Encoded, Header, Seed, check_message_length, id_scalar};
 use crate::curve::{
-    Fq12, Fr, G1, G1Affine, G2, G2Affine, Gt, Multiples, NOT_IN_GROUP, OnCurve, Scalars, Subgroup, in_group,
-    matrix_product, times,
+    Base, Fq12, Fr, G1, G1Affine, G2, G2Affine, Gt, LANES, Multiples, NOT_IN_GROUP, OnCurve, Scalar, Subgroup,
+    in_group, matrix_product, separate_sums, times,
 };
 use crate::formula::{Formula, Share};
 use crate::hashes::{Xof, label_points};
@@ -31,6 +32,8 @@ struct Tables {
     wb: Vec<Multiples<G1>>,
     bk: Vec<Multiples<Gt>>,
 }
+
+type Matrix<'a> = [[Base<'a, G1>; 2]; 3];
 
 impl PublicKey {
     /// Checks that every element is in its group and is not the identity.
@@ -76,31 +79,30 @@ impl PublicKey {
         let slots: Vec<Share> = (0..formula.slots()).map(|_| random.vector()).collect();
         let shares = formula.share(&r, random);
 
-        let leaves = formula.inputs.iter().map(|input| (&*input.leaf.label, input.x, input.leaf.positive, input.slot));
-        let one = Fr::from(true);
-        let mut vectors = Vec::new();
-        for ((label, x, positive, slot), h) in leaves.chain([(WILDCARD_LABEL, id, true, 0)]).zip(&shares) {
-            let rows = label_points(label);
-            let columns: [_; 4] = from_fn(|lane| Multiples::gathered(&[&rows[0], &rows[1], &rows[2]], lane));
-            let ((u0, u1), wb, r) = (columns.split_at(2), &tables.wb[..], &slots[slot]);
+        let inputs = formula.inputs.iter().map(|input| (&*input.leaf.label, input.x, input.leaf.positive, input.slot));
+        let leaves: Vec<_> = inputs.chain([(WILDCARD_LABEL, id, true, 0)]).collect();
+        let labels: Vec<_> = leaves.iter().map(|(label, ..)| label_points(label)).collect();
+        let mut sums = Vec::new();
+        for ((&(_, x, positive, slot), u), h) in leaves.iter().zip(&labels).zip(&shares) {
+            let wb: Matrix = from_fn(|i| from_fn(|j| (&tables.wb[j], i)));
+            let [u0, u1]: [Matrix; 2] = from_fn(|n| from_fn(|i| from_fn(|j| (&u[i], 2 * n + j))));
+            let (r, one) = (&slots[slot], Fr::ONE);
             if positive {
-                vectors.push(matrix_product(&[(wb, &scaled(h, one)), (u0, &scaled(r, x)), (u1, &scaled(r, one))]));
+                sums.extend(rows(&[(wb, h, one), (u0, r, x), (u1, r, one)]));
             } else {
-                vectors.push(matrix_product(&[(wb, &scaled(h, -one)), (u0, &scaled(r, one))]));
-                vectors.push(matrix_product(&[(wb, &scaled(h, x)), (u1, &scaled(r, one))]));
+                sums.extend(rows(&[(wb, h, -one), (u0, r, one)]));
+                sums.extend(rows(&[(wb, h, x), (u1, r, one)]));
             }
         }
-        let vectors = G1::to_affine(&vectors);
-        let mut vectors = vectors.iter().map(Encoded::new);
+        let points = G1::to_affine(&sums.chunks(LANES).map(separate_sums).collect::<Vec<_>>());
+        let mut vectors = points.as_flattened().as_chunks().0.iter().map(Encoded::new);
         let mut next = || vectors.next().expect("one for each leaf, and two for a negative one");
-        let signs = formula.inputs.iter().map(|input| input.leaf.positive).chain([true]);
-        let (c3, c3neg) = signs.map(|positive| (next(), (!positive).then(&mut next))).unzip();
+        let (c3, c3neg) = leaves.iter().map(|(_, _, positive, _)| (next(), (!positive).then(&mut next))).unzip();
 
-        let times_b = |r: &Share| matrix_product(&[(&tables.b, &scaled(r, one))]);
-        let c = G2::to_affine(&[&r].into_iter().chain(&slots).map(times_b).collect::<Vec<_>>());
-        let header =
-            Header { formula, c1: Encoded::new(&c[0]), c2: c[1..].iter().map(Encoded::new).collect(), c3, c3neg };
-        (header, Zeroizing::new(matrix_product(&[(&tables.bk, &scaled(&r, one))]).to_ark()))
+        let c: Vec<G2> = [&r].into_iter().chain(&slots).map(|r| matrix_product(&tables.b, r)).collect();
+        let mut c2: Vec<_> = G2::to_affine(&c).iter().map(Encoded::new).collect();
+        let header = Header { formula, c1: c2.remove(0), c2, c3, c3neg };
+        (header, Zeroizing::new(matrix_product(&tables.bk, &r).to_ark()))
     }
 }
 
@@ -112,6 +114,12 @@ where
     Ok(from_fn(|i| points.as_chunks().0[i]))
 }
 
-fn scaled(vector: &Share, factor: Fr) -> [Scalars; 2] {
-    from_fn(|i| Scalars::new(&[times(vector[i], factor)]))
+/// The terms of each row, in a sum of `matrix vector factor`.
+fn rows<'a>(products: &[(Matrix<'a>, &Share, Fr)]) -> [Vec<(Base<'a, G1>, Scalar)>; 3] {
+    let mut rows = from_fn(|_| Vec::with_capacity(2 * products.len()));
+    for (matrix, vector, factor) in products {
+        let scalars = vector.map(|entry| Scalar::new(times(entry, *factor)));
+        rows.iter_mut().zip(*matrix).for_each(|(terms, bases)| terms.extend(bases.into_iter().zip(scalars.clone())));
+    }
+    rows
 }

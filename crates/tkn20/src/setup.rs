@@ -6,7 +6,7 @@ use ark_ff::{AdditiveGroup, Field};
 use zeroize::Zeroizing;
 
 use crate::curve::{
-    Fr, Group, Gt, Multiples, Scalars, dot, g1_generator, g2_generator, gt_generator, sum_of_multiples, times,
+    Fr, Group, Gt, Multiples, Scalar, dot, g1_generator, g2_generator, gt_generator, sum_of_multiples, times,
 };
 use crate::hashes::Xof;
 use crate::master_key::MasterSecret;
@@ -44,8 +44,8 @@ pub(crate) fn setup_with(random: &mut Xof) -> (PublicKey, MasterKey) {
     (public_key, master_key)
 }
 
-fn powers<G: Group>(base: &Multiples<G>, exponents: &[Fr]) -> G {
-    sum_of_multiples(&[(base, &Scalars::new(exponents))])
+fn powers<G: Group, const N: usize>(base: &Multiples<G>, exponents: &[Fr; N]) -> G {
+    sum_of_multiples(&[(base, &exponents.map(Scalar::new))])
 }
 
 /// Gauss-Jordan elimination with no search for pivots. A random matrix has a zero pivot once in 2^253 draws.

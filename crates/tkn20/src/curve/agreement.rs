@@ -18,7 +18,6 @@ use super::coordinate::{Coordinate, Fp2};
 use super::field::Fp;
 use super::group::MINUS_Z;
 use super::point::Point;
-use super::simd::LANES;
 use super::tower::Fp12;
 use super::*;
 use crate::hashes::Xof;
@@ -152,12 +151,12 @@ fn extension_fields(random: &mut Xof) {
 
 fn miller_products(random: &mut Xof) {
     fn check(mut draw: impl FnMut() -> Fq) {
-        let parts: [[Fq2; LANES]; 12] = from_fn(|_| from_fn(|_| Fq2::new(draw(), draw())));
-        let [low, high, first, second] = from_fn(|i| from_fn(|j| Fp2::from_ark(parts[3 * i + j])));
+        let lanes: [[Fq2; 12]; LANES] = from_fn(|_| from_fn(|_| Fq2::new(draw(), draw())));
+        let [low, high, first, second] = from_fn(|i| from_fn(|j| Fp2::from_ark(lanes.map(|parts| parts[3 * i + j]))));
         let ours = Fp12(low, high);
         let found = [ours.square(), ours.times_line(&first), ours.times_lines(&first, &second)];
-        for lane in 0..LANES {
-            let [low, high, first, second] = from_fn(|i| from_fn(|j| parts[3 * i + j][lane]));
+        for (lane, parts) in lanes.iter().enumerate() {
+            let [low, high, first, second] = from_fn(|i| from_fn(|j| parts[3 * i + j]));
             let [low, high] = [low, high].map(|[a, b, c]| Fq6::new(a, b, c));
             let line = |[a, b, c]: [Fq2; 3]| Fq12::new(Fq6::new(a, b, Fq2::ZERO), Fq6::new(Fq2::ZERO, c, Fq2::ZERO));
             let f = Fq12::new(low, high);
@@ -204,7 +203,11 @@ fn multiples(random: &mut Xof) {
         let (window, comb) = (Multiples::windows(&[base]), Multiples::comb(&base));
         for a in edges.chunks(width).chain(random.vector::<4>().chunks(width)) {
             let b = random.scalar();
-            let (x, y, sums) = (Scalars::new(a), Scalars::new(&[b]), Vec::from_iter(a.iter().map(|a| b + a)));
+            let (x, y, sums) = (
+                Vec::from_iter(a.iter().copied().map(Scalar::new)),
+                [Scalar::new(b)],
+                Vec::from_iter(a.iter().map(|a| b + a)),
+            );
             assert!(is_multiple(sum_of_multiples(&[(&window[0], &x)]), a));
             assert!(is_multiple(sum_of_multiples(&[(&comb, &x)]), a));
             assert!(is_multiple(sum_of_multiples(&[(&window[0], &x), (&comb, &y)]), &sums));
@@ -215,6 +218,12 @@ fn multiples(random: &mut Xof) {
     check(G1::from_affine(&p), LANES, |ours, k| ours.affine() == from_fn(|i| (p[i] * k[i]).into_affine()), random);
     check(G2::from_affine(&q), LANES, |ours, k| ours.affine() == from_fn(|i| (q[i] * k[i]).into_affine()), random);
     check(Gt::new(&g), 1, |ours, k| ours.to_ark() == g.pow(k[0].into_bigint()), random);
+
+    let (tables, k) = (Multiples::windows(&[G1::from_affine(&p), G1::from_affine(&p).negated()]), random.vector::<4>());
+    let term = |table: usize, lane: usize| ((&tables[table], lane), Scalar::new(k[lane]));
+    let found = separate_sums(&[vec![term(1, 3)], vec![term(0, 2), term(1, 0)], vec![term(0, 0), term(0, 1)]]);
+    let [a, b, c, d] = from_fn(|lane| p[lane] * k[lane]);
+    assert_eq!(found.affine()[..3], [-d, c - a, a + b].map(G1Projective::into_affine));
 }
 
 fn subgroups(random: &mut Xof) {

@@ -1,20 +1,21 @@
 //! RFC 9380's `BLS12381G1_XMD:SHA-256_SSWU_RO_`, with arkworks' constants and no inversion. Only labels are hashed,
 //! and they are public.
 
+use std::array::from_fn;
+
 use ark_bls12_381::{Fq, g1};
 use ark_ec::hashing::curve_maps::swu::SWUConfig;
 use ark_ec::hashing::curve_maps::wb::WBConfig;
 use ark_ec::short_weierstrass::SWCurveConfig;
-use ark_ff::field_hashers::{DefaultFieldHasher, HashToField};
-use ark_ff::{BigInteger, MontFp, PrimeField};
-use sha2::Sha256;
+use ark_ff::{BigInt, BigInteger, MontFp, PrimeField};
+use sha2::{Digest, Sha256};
 
-use super::G1;
 use super::coordinate::Coordinate;
 use super::field::Fp;
 use super::group::Group;
 use super::lanes::{Lanes, Mask};
 use super::simd::LANES;
+use super::{G1, integer_from_be_bytes};
 
 type Isogenous = <g1::Config as WBConfig>::IsogenousCurve;
 
@@ -29,12 +30,27 @@ const DEGREE: usize = 15;
 
 /// Hashes the message under each tag.
 pub fn hash_to_g1_vartime(message: &[u8], tags: [&[u8]; LANES]) -> G1 {
-    let inputs: [[Fq; 2]; LANES] =
-        tags.map(|tag| <DefaultFieldHasher<Sha256> as HashToField<Fq>>::new(tag).hash_to_field(message));
+    let inputs = tags.map(|tag| hash_to_field(message, tag));
     let [first, second] = [0, 1].map(|i| map_to_curve(inputs.map(|pair| pair[i])));
     let point = first.plus(&second);
     // Multiplying by `1 - z` clears the cofactor.
     point.times_minus_z().plus(&point)
+}
+
+/// Sections 5.2 and 5.3.1, for a tag of at most 255 bytes. arkworks' own reduces a byte at a time, which is slow.
+fn hash_to_field(message: &[u8], tag: &[u8]) -> [Fq; 2] {
+    const TWO_TO_THE_256: Fq = Fq::new(BigInt([0, 0, 0, 0, 1, 0]));
+    let tag_length = u8::try_from(tag.len()).expect("tags are short");
+    let finish = |hash: Sha256, index: u8| -> [u8; 32] {
+        hash.chain_update([index]).chain_update(tag).chain_update([tag_length]).finalize().into()
+    };
+    let seed = finish(Sha256::new_with_prefix([0; 64]).chain_update(message).chain_update(128_u16.to_be_bytes()), 0);
+    let mut block = [0; 32];
+    let [a, b, c, d] = [1, 2, 3, 4].map(|index| {
+        block = finish(Sha256::new_with_prefix(from_fn::<_, 32, _>(|i| seed[i] ^ block[i])), index);
+        Fq::from(integer_from_be_bytes(&[[0; 16].as_slice(), &block].concat()))
+    });
+    [a * TWO_TO_THE_256 + b, c * TWO_TO_THE_256 + d]
 }
 
 /// Simplified SWU (appendix F.2), then the isogeny (appendix E.2).

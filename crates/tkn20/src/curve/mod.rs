@@ -32,8 +32,9 @@ pub use encoding::{NOT_IN_GROUP, OnCurve, Subgroup, in_group, integer_from_be_by
 pub use group::Group;
 pub use hash::hash_to_g1_vartime;
 pub use lanes::Lanes;
-pub use multiples::{Multiples, Scalars, matrix_product, sum_of_multiples};
+pub use multiples::{Base, Multiples, Scalar, matrix_product, separate_sums, sum_of_multiples};
 pub use pairing::{Lines, pairing_product};
+pub use simd::LANES;
 pub use target::Gt;
 
 pub type G1 = point::Point<field::Fp>;

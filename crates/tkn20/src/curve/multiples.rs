@@ -6,7 +6,7 @@
 use std::array::from_fn;
 use std::hint::black_box;
 
-use ark_ff::{MontFp, PrimeField};
+use ark_ff::{AdditiveGroup, MontFp, PrimeField};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 use super::group::{Group, MINUS_Z};
@@ -26,20 +26,16 @@ pub struct Multiples<G: Group> {
     spacing: usize,
 }
 
-/// The two halves of a scalar for each lane. A set bit is the digit +1, and a clear one -1.
-#[derive(ZeroizeOnDrop)]
-pub struct Scalars([[u128; 2]; LANES]);
+/// A scalar's two halves. A set bit is the digit +1, and a clear one -1.
+#[derive(Clone, ZeroizeOnDrop)]
+pub struct Scalar([u128; 2]);
 
-impl Scalars {
-    /// One to four scalars. The last fills the spare lanes.
-    #[inline(never)]
-    pub fn new(scalars: &[Fr]) -> Self {
-        let halves: Zeroizing<Vec<_>> = Zeroizing::new(scalars.iter().copied().map(Self::split).collect());
-        Self(padded(&halves))
-    }
+/// A table, and which of its lanes is meant.
+pub type Base<'a, G> = (&'a Multiples<G>, usize);
 
+impl Scalar {
     #[inline(never)]
-    fn split(scalar: Fr) -> [u128; 2] {
+    pub fn new(scalar: Fr) -> Self {
         // Bits `b`, read as signed digits, are worth `2b - (2^130 - 1)`. So split `(scalar + OFFSET) / 2`,
         // where OFFSET is `(2^130 - 1)(1 + z^2)`.
         const OFFSET: Fr = MontFp!("49504041392981137863151595151240045911811238333022231275710178952501637677050");
@@ -56,7 +52,7 @@ impl Scalars {
             remainder = remainder.wrapping_sub(Z_SQUARED & fits.wrapping_neg());
             quotient = quotient << 1 | fits;
         }
-        [remainder, quotient]
+        Self([remainder, quotient])
     }
 }
 
@@ -75,16 +71,19 @@ impl<G: Group> Multiples<G> {
         Self::combs(std::slice::from_ref(element)).remove(0)
     }
 
-    /// Takes the same lane from one to four tables of one kind. The first fills the spare lanes.
-    pub fn gathered(tables: &[&Self], lane: usize) -> Self {
-        let gather = |index: usize| {
-            let mut entry = tables[0].entries[index].rearranged([lane; LANES]);
-            for (place, table) in tables.iter().enumerate().skip(1) {
-                entry.assign_if(Mask::lane(place), &table.entries[index].rearranged([lane; LANES]));
-            }
-            entry
-        };
-        Self { entries: Zeroizing::new((0..ENTRIES).map(gather).collect()), spacing: tables[0].spacing }
+    /// One table from one to four bases, whose tables are of one kind. The last fills the spare lanes.
+    pub fn gathered(bases: &[Base<G>]) -> Self {
+        let bases = padded(bases);
+        let order = bases.map(|(_, lane)| lane);
+        let mut entries = Zeroizing::new(bases[0].0.entries.to_vec());
+        for (place, (table, _)) in bases.into_iter().enumerate() {
+            let mask = Mask::lane(place);
+            entries
+                .iter_mut()
+                .zip(&*table.entries)
+                .for_each(|(ours, theirs)| ours.assign_if(mask, &theirs.rearranged(order)));
+        }
+        Self { entries, spacing: bases[0].0.spacing }
     }
 
     fn build(elements: &[G], spacing: usize) -> Vec<Self> {
@@ -129,22 +128,36 @@ impl<G: Group> Multiples<G> {
     }
 }
 
+/// Each term has a scalar for each lane, or fewer: the last fills the spare lanes.
 #[inline(never)]
-pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &Scalars)]) -> G {
+pub fn sum_of_multiples<G: Group>(terms: &[(&Multiples<G>, &[Scalar])]) -> G {
     let mut sum = G::IDENTITY;
     let bits = (0..TEETH * STEPS).rev().skip_while(|&bit| !terms.iter().any(|(table, _)| table.starts_at(bit)));
     for bit in bits {
         sum.twice();
-        for (table, Scalars(lanes)) in terms.iter().filter(|(table, _)| table.starts_at(bit)) {
-            sum.add_entry(&table.look_up(lanes.map(|[low, _]| low), bit));
-            sum.add_entry(&G::times_z_squared(&table.look_up(lanes.map(|[_, high]| high), bit)));
+        for (table, scalars) in terms.iter().filter(|(table, _)| table.starts_at(bit)) {
+            let halves = |half: usize| from_fn(|lane| scalars[lane.min(scalars.len() - 1)].0[half]);
+            sum.add_entry(&table.look_up(halves(0), bit));
+            sum.add_entry(&G::times_z_squared(&table.look_up(halves(1), bit)));
         }
     }
     sum
 }
 
-/// Adds up products of a matrix, given by its two columns, and a 2-vector.
+/// One to four unrelated sums, each in a lane. Terms that have the same place must have the same kind of table.
+pub fn separate_sums<G: Group>(sums: &[Vec<(Base<G>, Scalar)>]) -> G {
+    let longest = sums.iter().max_by_key(|terms| terms.len()).into_iter().flatten();
+    let terms = longest.enumerate().map(|(place, (base, _))| {
+        let term = |i: usize| sums[i].get(place).cloned().unwrap_or_else(|| (*base, Scalar::new(Fr::ZERO)));
+        let (bases, scalars): (Vec<_>, Vec<_>) = (0..sums.len()).map(term).unzip();
+        (Multiples::gathered(&bases), scalars)
+    });
+    let terms: Vec<_> = terms.collect();
+    sum_of_multiples(&terms.iter().map(|(table, scalars)| (table, &scalars[..])).collect::<Vec<_>>())
+}
+
+/// A matrix, given by its two columns, times a vector.
 #[inline(never)]
-pub fn matrix_product<G: Group>(products: &[(&[Multiples<G>], &[Scalars; 2])]) -> G {
-    sum_of_multiples(&products.iter().flat_map(|(columns, vector)| columns.iter().zip(*vector)).collect::<Vec<_>>())
+pub fn matrix_product<G: Group>(columns: &[Multiples<G>], vector: &[Fr; 2]) -> G {
+    sum_of_multiples(&[(&columns[0], &[Scalar::new(vector[0])]), (&columns[1], &[Scalar::new(vector[1])])])
 }

@@ -119,9 +119,9 @@ fn evaluate(line: &Line, point: &Flat<Fp>) -> Line {
 fn final_exponentiation(f: &Gt) -> Gt {
     let f = f.conjugate().times(&f.inverse());
     let f = f.frobenius().frobenius().times(&f);
-    let a = f.to_the_minus_z().times(&f);
-    let b = a.to_the_minus_z().times(&a);
-    let c = b.to_the_minus_z().conjugate().times(&b.frobenius());
-    let d = c.to_the_minus_z().to_the_minus_z().times(&c.frobenius().frobenius()).times(&c.conjugate());
+    let a = f.power_minus_z().times(&f);
+    let b = a.power_minus_z().times(&a);
+    let c = b.power_minus_z().conjugate().times(&b.frobenius());
+    let d = c.power_minus_z().power_minus_z().times(&c.frobenius().frobenius()).times(&c.conjugate());
     d.times(&f).times(&f).times(&f)
 }

@@ -90,7 +90,7 @@ impl Gt {
     }
 
     /// Holds only in the cyclotomic subgroup.
-    pub fn to_the_minus_z(&self) -> Self {
+    pub fn power_minus_z(&self) -> Self {
         times_minus_z(self, |element, count| (0..count).for_each(|_| element.twice()))
     }
 
@@ -100,7 +100,7 @@ impl Gt {
         let is_one = |element: Self| element.to_ark() == Fq12::ONE;
         is_one(self.times(&self.conjugate()))
             && is_one(to_the_p2.frobenius().frobenius().times(self).times(&to_the_p2.conjugate()))
-            && is_one(self.frobenius().times(&self.to_the_minus_z()))
+            && is_one(self.frobenius().times(&self.power_minus_z()))
     }
 }
 
@@ -116,10 +116,10 @@ impl Group for Gt {
         let mut squares = square(&self.0).rearranged(SQUARES);
         times_s(&mut squares, 1);
         let conjugate = self.conjugate();
-        for i in 0..2 {
+        let _ = unrolled!(i in 0 1 => {
             let difference = squares[i] - conjugate.0[i];
             self.0[i] = (difference + difference + squares[i]).times(1);
-        }
+        });
     }
 
     fn plus(&self, other: &Self) -> Self {
