@@ -1,8 +1,6 @@
-// Times each main command, and the same job through the API, on a control with few certificates and with many.
-import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { geokey } from "../../tests/cli/run.ts";
-import { until, upload } from "../../tests/edge/client.ts";
+import { upload } from "../../tests/edge/client.ts";
 import { startFleet } from "../../tests/support/fleet.ts";
 import { TestCa } from "../../tests/support/openssl.ts";
 import { figure, machine, median, printTable } from "../report.ts";
@@ -53,7 +51,6 @@ try {
   const files = await measureAll({ "--version": () => ({ command: ["--version"] }), ...Object.fromEntries(uploading) });
 
   await addFillers(fleet, Number(values.certificates));
-  await until(async () => (await setTimeout(250, await fleet.admin.getFleet())).colos.every(({ lag }) => lag === 0));
   const many = await measureAll(common);
 
   printTable("Milliseconds, by kind of file", ["", "Command", "API"], files);

@@ -1,7 +1,5 @@
 import { readFileSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
 import { readFleetFile } from "../../sdk/tables/index.ts";
-import { until } from "../../tests/edge/client.ts";
 import { startFleet, type TestFleet } from "../../tests/support/fleet.ts";
 import { addFillers } from "../scale/filler.ts";
 import { Followers } from "../scale/followers.ts";
@@ -32,9 +30,6 @@ export async function filledFleet(size: { colos: number; certificates: number })
       await fleet.admin.getPolicyKey({ zone: fleet.zoneId, policy });
     }
     await addFillers(fleet, size.certificates);
-    const caughtUp = async (): Promise<boolean> =>
-      (await setTimeout(500, await fleet.admin.getFleet())).colos.some(({ id, lag }) => id === "FRA" && lag === 0);
-    await until(caughtUp, 30 * 60_000);
     await followers.start();
   } catch (error) {
     await stop();

@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { uploadCertificate } from "../../sdk/upload.ts";
-import { newCertificate, signAt, type UploadedKey, until } from "../../tests/edge/client.ts";
+import { newCertificate, signAt, type UploadedKey } from "../../tests/edge/client.ts";
 import { startFleet, type TestFleet } from "../../tests/support/fleet.ts";
 import { figure, machine, median, printTable, quantile, ratio, summary } from "../report.ts";
 import { addFillers } from "./filler.ts";
@@ -15,7 +15,6 @@ const COLOS = 339;
 const POLICIES = 1000;
 const ROTATED_POLICIES = 100;
 const SAMPLES = 21;
-const CATCH_UP_MS = 30 * 60_000;
 
 /** Distinct policies that FRA, the one real colo, satisfies. */
 function policyAt(index: number, colos: number): string {
@@ -41,11 +40,6 @@ async function grow(
     await fleet.admin.getPolicyKey({ zone: fleet.zoneId, policy: policyAt(index, size.colos) });
   }
   await addFillers(fleet, size.add);
-  await until(
-    async () =>
-      (await setTimeout(500, await fleet.admin.getFleet())).colos.some(({ id, lag }) => id === "FRA" && lag === 0),
-    CATCH_UP_MS,
-  );
   await followers.start();
 }
 

@@ -7,7 +7,7 @@ import { verifySignature } from "../../core/signing/verify.ts";
 import { paged } from "../../sdk/client.ts";
 import { generateKey } from "../../sdk/keyfiles/index.ts";
 import { uploadKey } from "../../sdk/upload.ts";
-import { metricsOf, post, until } from "../../tests/edge/client.ts";
+import { metricsOf, post } from "../../tests/edge/client.ts";
 import type { TestFleet } from "../../tests/support/fleet.ts";
 import { figure, median, printTable, ratio, summary } from "../report.ts";
 import { addFillers } from "../scale/filler.ts";
@@ -74,7 +74,6 @@ export async function spreadSigning(fleet: TestFleet, { rounds, seconds }: Effor
   const colo = fleet.colo("FRA");
   await admin.getPolicyKey({ zone, policy: "country: DE" });
   await addFillers(fleet, SPREAD_KEYS);
-  await until(async () => (await setTimeout(500, await admin.getFleet())).colos.every(({ lag }) => lag === 0), 600_000);
   const bodies = [];
   for await (const { key_id } of paged((cursor) => admin.listKeys({ zone, cursor, limit: 1000 }))) {
     bodies.push({ key_id, scheme: defaultScheme("p256"), message: INPUTS.message });

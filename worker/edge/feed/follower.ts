@@ -6,12 +6,12 @@ import type { Position } from "../../../schemas/names.ts";
 import type { RecordBody } from "../../../schemas/records.ts";
 import { type Colo, coloOf } from "../colo.ts";
 import type { Env } from "../env.ts";
-import { messageOf } from "../errors.ts";
 import { within } from "../sharing.ts";
 import type { ActivityReport } from "../sight/activity.ts";
 import { addCounts, type Totals } from "../sight/totals.ts";
 import { ControlClient } from "./control.ts";
 import { Feed } from "./feed.ts";
+import { Publisher } from "./publisher.ts";
 import { Reporter } from "./reporter.ts";
 import { type Change, RecordStore, type Standing } from "./store.ts";
 
@@ -20,7 +20,6 @@ const SHIFT_MS = 60_000;
 const REPORT_INTERVAL_MS = 5000;
 const RETRY_MS = { first: 250, last: 4000, revoked: 30_000 };
 const CATCH_UP = { intervalMs: 200, timeoutMs: 1500 };
-const KV_WRITES_AT_ONCE = 16;
 const MAX_CERTIFICATE_WATCHERS = 256;
 const EXPIRIES_LISTED = 50;
 
@@ -37,6 +36,7 @@ export interface Update {
 
 export interface FollowerStatus {
   lag: number;
+  kvLag: number;
   lastContact: number;
   expiring: { name: string; expires: number }[];
   totals: Totals;
@@ -47,10 +47,10 @@ export class Follower extends DurableObject<Env> {
   readonly #colo: Colo;
   readonly #store: RecordStore;
   readonly #feed: Feed;
+  readonly #publisher: Publisher;
   readonly #reporter: Reporter;
   readonly #watchers = new Map<string, Set<() => void>>();
   #following = false;
-  #publishing = false;
   #announced: number;
   #nextCatchUp: Promise<void> | undefined;
   #lastCatchUp = 0;
@@ -63,6 +63,7 @@ export class Follower extends DurableObject<Env> {
     this.#announced = this.#store.lastChange;
     const control = new ControlClient(this.#colo);
     this.#feed = new Feed(this.#colo, this.#store, control, () => this.#announce());
+    this.#publisher = new Publisher(this.#colo, this.#store, () => this.#feed.lag > 0);
     this.#reporter = new Reporter(this.#store, control);
   }
 
@@ -83,6 +84,7 @@ export class Follower extends DurableObject<Env> {
     this.#totals = addCounts(counted, this.#totals);
     if (!this.#following) await this.ctx.storage.setAlarm(Date.now());
     this.#reporter.add(activity);
+    this.#publisher.noteRequests();
     return this.#updateSince(since);
   }
 
@@ -127,7 +129,8 @@ export class Follower extends DurableObject<Env> {
   status(zone: string | null, counted: Totals): FollowerStatus {
     this.#totals = addCounts(counted, this.#totals);
     const { lag, lastContact } = this.#feed;
-    return { lag, lastContact, expiring: this.#store.expiring(zone, EXPIRIES_LISTED), totals: this.#totals };
+    const kvLag = this.#store.lastChange - this.#store.state.published;
+    return { lag, kvLag, lastContact, expiring: this.#store.expiring(zone, EXPIRIES_LISTED), totals: this.#totals };
   }
 
   async #follow(until: number): Promise<void> {
@@ -176,31 +179,11 @@ export class Follower extends DurableObject<Env> {
     this.#announced = this.#store.lastChange;
     const zones = changes?.flatMap(({ name }) => /^certificate\/(\w+)/.exec(name)?.[1] ?? []) ?? this.#watchers.keys();
     for (const zone of new Set(zones)) for (const wake of this.#watchers.get(zone) ?? []) wake();
-    void this.#publish();
-  }
-
-  /** KV trails the store, so that a slow or refused write never holds up a deletion. */
-  async #publish(): Promise<void> {
-    if (this.#publishing) return;
-    this.#publishing = true;
-    try {
-      const kv = this.env.RECORDS;
-      for (;;) {
-        const rows = this.#store.unpublished(KV_WRITES_AT_ONCE);
-        const last = rows.at(-1);
-        if (!last) return;
-        await Promise.all(rows.map(({ name, signed }) => (signed === null ? kv.delete(name) : kv.put(name, signed))));
-        this.#store.update({ published: last.change });
-      }
-    } catch (error) {
-      this.#colo.activity.log("warn", "kv_write_failed", { problem: messageOf(error) });
-    } finally {
-      this.#publishing = false;
-    }
+    void this.#publisher.publish();
   }
 
   #report(): void {
-    void this.#publish();
+    void this.#publisher.publish();
     this.#reporter.add(this.#colo.activity.take());
     // The feed logs it when control is unreachable.
     this.#reporter.send().catch(() => {});

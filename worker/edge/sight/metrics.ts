@@ -70,6 +70,7 @@ export async function metrics(colo: Colo, request: Request): Promise<Response> {
     gauge("generation", "The active generation, as this colo knows it", fleet?.active),
     gauge("generation_held", "Whether this colo has a key of that generation", coloKey ? 1 : 0),
     gauge("record_lag", "Feed positions behind control at the last contact", status.lag),
+    gauge("kv_lag", "Changes that are stored but not yet copied to KV", status.kvLag),
     gauge("feed_contact_timestamp_seconds", "When control last answered", seconds(status.lastContact)),
     gauge("certificate_expiry_timestamp_seconds", "When the certificates that expire first do so", expiries),
     counter("dropped_spans", "Spans that did not reach the collector", totals.droppedSpans),
