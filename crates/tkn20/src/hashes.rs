@@ -19,11 +19,9 @@ static LABEL_POINTS: Cache<String, LabelPoints, 256> = Cache::new();
 
 pub fn label_points(label: &str) -> Arc<LabelPoints> {
     LABEL_POINTS.get_or_insert_with(label.to_owned(), || {
-        let rows: [G1; 3] = from_fn(|i| {
-            let tags = from_fn(|lane| format!("{} matrix entry [{i}, {}]", ["a", "b"][lane / 2], lane % 2));
-            hash_to_g1_vartime(label.as_bytes(), tags.each_ref().map(String::as_bytes))
-        });
-        Multiples::windows(&rows)
+        let tags =
+            [0, 1, 2].map(|i| from_fn(|lane| format!("{} matrix entry [{i}, {}]", ["a", "b"][lane / 2], lane % 2)));
+        Multiples::windows(&hash_to_g1_vartime(label.as_bytes(), &tags))
     })
 }
 

@@ -185,12 +185,11 @@ fn points(random: &mut Xof) {
     check::<Fp>(random);
     check::<Fp2>(random);
 
-    // A point of order three passes through the identity on its way.
-    let points = [curve_point(random), ORDER_THREE, member(random)];
-    let mut ours = G1::from_affine(&points);
-    ours.assign_if(lanes::Mask::lane(3), &G1::IDENTITY);
-    let [a, b, c] = points.map(|point| ark_ec::scalar_mul::double_and_add_affine(&point, [MINUS_Z]).into_affine());
-    assert_eq!(ours.times_minus_z().plus(&ours).plus(&ours.negated()).affine(), [a, b, c, G1Affine::identity()]);
+    // The chain fails on a point of order three, and must say so.
+    let points = [curve_point(random), member(random), ORDER_THREE, G1Affine::identity()];
+    let [a, b, ..] = points.map(|point| ark_ec::scalar_mul::double_and_add_affine(&point, [MINUS_Z]).into_affine());
+    let found = chain::times_minus_z(&[point::Flat::new(&points)]);
+    assert_eq!(found[0].affine(), [a, b, G1Affine::identity(), G1Affine::identity()]);
 }
 
 fn multiples(random: &mut Xof) {
@@ -233,19 +232,24 @@ fn subgroups(random: &mut Xof) {
         let torsion = ark_ec::scalar_mul::double_and_add_affine(&outside, Fr::MODULUS);
         [(inside, true), (outside, false), (torsion.into_affine(), false), ((torsion + inside).into_affine(), false)]
     }
-    /// Every place among six, which is every lane and a group of four that is not full.
-    fn in_each_place<P: Copy>(point: P, others: P) -> [[OnCurve<P>; 6]; 6] {
-        from_fn(|place| from_fn(|i| OnCurve(if i == place { point } else { others })))
+    fn among<P: Copy, const N: usize>(others: P, point: P, place: usize) -> [OnCurve<P>; N] {
+        from_fn(|i| OnCurve(if i == place { point } else { others }))
     }
-    let moved = (ORDER_THREE + G1Projective::generator()).into_affine();
-    for (point, expected) in candidates(random).into_iter().chain([(ORDER_THREE, false), (moved, false)]) {
-        for points in in_each_place(point, member(random)) {
-            assert_eq!(in_group(&points).is_some(), expected);
+    // The cofactor is `3 (11 * 10177 * 859267 * 52437899)^2`.
+    let torsion = ark_ec::scalar_mul::double_and_add_affine(&curve_point::<g1::Config>(random), Fr::MODULUS);
+    let of_order = |prime: u64| ark_ec::scalar_mul::double_and_add(&torsion, [(MINUS_Z + 1) / prime]).into_affine();
+    let small = [11, 10177, 859267, 52437899].map(of_order).into_iter().filter(|point| point.y != Fq::ZERO);
+    let outsiders = small.chain([ORDER_THREE]).flat_map(|point| [point, (point + g1::Config::GENERATOR).into_affine()]);
+    for (point, expected) in candidates(random).into_iter().chain(outsiders.map(|point| (point, false))) {
+        // Every lane, both ends of a batch of chains, and a last vector that is not full.
+        for place in [0, 1, 2, 3, 31, 32, 37] {
+            assert_eq!(in_group(&among::<_, 38>(member(random), point, place)).is_some(), expected);
         }
     }
     let (p, lines) = (G1::from_affine(&[member(random)]), Lines::new(&[member(random).into()]).unwrap());
     for (point, expected) in candidates(random) {
-        for points in in_each_place(point, member(random)) {
+        for place in 0..6 {
+            let points = among::<_, 6>(member(random), point, place);
             assert_eq!(in_group(&points).is_some(), expected);
             let fresh = [lanes::padded(&points[..LANES]), lanes::padded(&points[LANES..])];
             assert_eq!(pairing_product(&[p; 3], &lines, &fresh).is_some(), expected);
@@ -282,10 +286,13 @@ fn hashing(random: &mut Xof) {
     for inputs in in_lanes(&samples(random)) {
         assert_eq!(hash::map_to_curve(inputs).affine(), inputs.map(|input| WBMap::map_to_curve(input).unwrap()));
     }
-    let tags: [&[u8]; LANES] = [b"a", b"tag", b"another tag", &[7; 255]];
+    let tags = [["a", "tag", "another tag", &"long ".repeat(51)].map(String::from), from_fn(|i| i.to_string())];
     for length in [0, 1, 64, 200] {
         let message = &random.bytes::<200>()[..length];
-        let expected = tags.map(|tag| Hasher::new(tag).unwrap().hash(message).unwrap());
-        assert_eq!(hash_to_g1_vartime(message, tags).affine(), expected);
+        let expected = |tag: &String| Hasher::new(tag.as_bytes()).unwrap().hash(message).unwrap();
+        assert_eq!(
+            *G1::to_affine(&hash_to_g1_vartime(message, &tags)),
+            tags.each_ref().map(|tags| tags.each_ref().map(expected))
+        );
     }
 }

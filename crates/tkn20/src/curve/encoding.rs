@@ -6,9 +6,10 @@ use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
 use ark_ff::{BigInt, Field, Fp, FpConfig, PrimeField};
 use zeroize::{Zeroize, Zeroizing};
 
+use super::chain::are_in_g1;
 use super::lanes::padded;
 use super::simd::LANES;
-use super::{G1, Gt, Lines};
+use super::{Gt, Lines};
 use crate::wire::Element;
 
 pub const NOT_IN_GROUP: &str = "an element is outside its group";
@@ -20,25 +21,25 @@ pub struct OnCurve<P>(pub(super) P);
 
 /// A point whose subgroup can be checked.
 pub trait Subgroup: Copy + Zeroize {
-    fn are_in_group(points: [Self; LANES]) -> bool;
+    fn are_in_group(points: &[Self]) -> bool;
 }
 
 impl Subgroup for Affine<g1::Config> {
-    fn are_in_group(points: [Self; LANES]) -> bool {
-        G1::are_in_group(&points)
+    fn are_in_group(points: &[Self]) -> bool {
+        are_in_g1(points)
     }
 }
 
 impl Subgroup for Affine<g2::Config> {
-    fn are_in_group(points: [Self; LANES]) -> bool {
-        Lines::new(&points.map(OnCurve)).is_some()
+    fn are_in_group(points: &[Self]) -> bool {
+        points.chunks(LANES).all(|points| Lines::new(&padded(points).map(OnCurve)).is_some())
     }
 }
 
 /// The points, if each is in its group. Four take as long as one.
 pub fn in_group<P: Subgroup>(points: &[OnCurve<P>]) -> Option<Zeroizing<Vec<P>>> {
     let points: Zeroizing<Vec<P>> = Zeroizing::new(points.iter().map(|point| point.0).collect());
-    points.chunks(LANES).all(|points| P::are_in_group(padded(points))).then_some(points)
+    P::are_in_group(&points).then_some(points)
 }
 
 impl<P> From<P> for OnCurve<P> {

@@ -99,13 +99,16 @@ impl Fp {
 
     #[inline(always)]
     pub fn wide(&self, other: &Self) -> Wide {
-        debug_assert!(self.1.get().max(other.1.get()) <= 8, "differences of limbs could overflow");
-        Wide::written(self.1.get() * other.1.get(), |out| columns::product(out, &self.0, &other.0))
+        let mut product = Wide::ZERO;
+        product.set_product(self, other);
+        product
     }
 
     #[inline(always)]
     pub fn wide_square(&self) -> Wide {
-        Wide::written(self.1.get().pow(2), |out| columns::square(out, &self.0))
+        let mut square = Wide::ZERO;
+        square.set_square(self);
+        square
     }
 
     /// `self^2 - other^2`, for one product.
@@ -114,6 +117,26 @@ impl Fp {
         let mut product = (*self + *other).wide(&(*self - *other));
         product.1 = [Bound::new(self.1.get().pow(2) + other.1.get().pow(2)); _];
         product
+    }
+
+    #[inline(always)]
+    pub fn set_reduced(&mut self, wide: &Wide) {
+        debug_assert!(wide.1.iter().all(|bound| (1..=32).contains(&bound.get())), "columns could overflow");
+        columns::reduce(&mut self.0, &wide.0);
+        self.1 = Bound::new(1);
+    }
+
+    /// Multiplies the limbs, and so the bound.
+    #[inline(never)]
+    pub fn scale(&mut self, factor: i32) {
+        let _ = unrolled!(i < 14 => self.0[i] = self.0[i].wrapping_mul(Limb::splat(factor)));
+        self.1 = Bound::of_limbs(factor * self.1.get());
+    }
+
+    #[inline(never)]
+    pub fn subtract(&mut self, other: &Self) {
+        let _ = unrolled!(i < 14 => self.0[i] = self.0[i] - other.0[i]);
+        self.1 = Bound::of_limbs(self.1.get() + other.1.get());
     }
 
     /// Copies the chosen lanes of `other`.
@@ -148,8 +171,7 @@ impl Fp {
 
     #[inline(always)]
     const fn bounded(limbs: Limbs, bound: i32) -> Self {
-        debug_assert!(bound <= 15, "limbs could overflow");
-        Self(limbs, Bound::new(bound))
+        Self(limbs, Bound::of_limbs(bound))
     }
 }
 
@@ -178,6 +200,22 @@ impl Neg for Fp {
 }
 
 impl Wide {
+    pub const ZERO: Self = Self([columns::ZERO.0; _], [Bound::new(0); _]);
+
+    /// Each factor's bound is at most 8.
+    #[inline(always)]
+    pub fn set_product(&mut self, a: &Fp, b: &Fp) {
+        debug_assert!(a.1.get().max(b.1.get()) <= 8, "differences of limbs could overflow");
+        columns::product(&mut self.0, &a.0, &b.0);
+        self.1 = [Bound::new(a.1.get() * b.1.get()); _];
+    }
+
+    #[inline(always)]
+    pub fn set_square(&mut self, a: &Fp) {
+        columns::square(&mut self.0, &a.0);
+        self.1 = [Bound::new(a.1.get().pow(2)); _];
+    }
+
     #[inline(always)]
     pub fn get(&self, k: usize) -> Term {
         Term(self.0.as_flattened()[k], self.1[k])
@@ -200,15 +238,9 @@ impl Wide {
 
     #[inline(always)]
     pub fn reduce(&self) -> Fp {
-        debug_assert!(self.1.iter().all(|bound| (1..=32).contains(&bound.get())), "columns could overflow");
-        Fp::written(1, |out| columns::reduce(out, &self.0))
-    }
-
-    #[inline(always)]
-    fn written(bound: i32, write: impl FnOnce(&mut Columns)) -> Self {
-        let mut result = Self([columns::ZERO.0; _], [Bound::new(bound); _]);
-        write(&mut result.0);
-        result
+        let mut reduced = Fp::ZERO;
+        reduced.set_reduced(self);
+        reduced
     }
 }
 
@@ -224,6 +256,12 @@ impl Bound {
     #[inline(always)]
     const fn new(bound: i32) -> Self {
         Self([bound; _])
+    }
+
+    #[inline(always)]
+    const fn of_limbs(bound: i32) -> Self {
+        debug_assert!(bound <= 15, "limbs could overflow");
+        Self::new(bound)
     }
 
     #[inline(always)]

@@ -28,17 +28,3 @@ pub trait Group: Lanes + Zeroize {
 pub fn minus_z_bits() -> impl Iterator<Item = bool> {
     (0..MINUS_Z.ilog2()).rev().map(|bit| MINUS_Z >> bit & 1 == 1)
 }
-
-/// Few bits of `z` are set, so the doublings come in runs. `double` does a run of the given length.
-pub fn times_minus_z<G: Group>(element: &G, double: fn(&mut G, u32)) -> G {
-    let (mut multiple, mut run) = (*element, 0);
-    for add in minus_z_bits() {
-        run += 1;
-        if add {
-            double(&mut multiple, std::mem::take(&mut run));
-            multiple = multiple.plus(element);
-        }
-    }
-    double(&mut multiple, run);
-    multiple
-}

@@ -10,6 +10,7 @@ use ark_ec::short_weierstrass::SWCurveConfig;
 use ark_ff::{BigInt, BigInteger, MontFp, PrimeField};
 use sha2::{Digest, Sha256};
 
+use super::chain::times_minus_z;
 use super::coordinate::Coordinate;
 use super::field::Fp;
 use super::group::Group;
@@ -28,13 +29,16 @@ const ROOT_OF_MINUS_Z: Fp = Fp::constant(MontFp!(
 /// The highest degree in the isogeny.
 const DEGREE: usize = 15;
 
-/// Hashes the message under each tag.
-pub fn hash_to_g1_vartime(message: &[u8], tags: [&[u8]; LANES]) -> G1 {
-    let inputs = tags.map(|tag| hash_to_field(message, tag));
-    let [first, second] = [0, 1].map(|i| map_to_curve(inputs.map(|pair| pair[i])));
-    let point = first.plus(&second);
-    // Multiplying by `1 - z` clears the cofactor.
-    point.times_minus_z().plus(&point)
+/// Hashes the message under each tag, four to a result.
+pub fn hash_to_g1_vartime(message: &[u8], tags: &[[String; LANES]]) -> Vec<G1> {
+    let on_curve = |tags: &[String; LANES]| {
+        let inputs = tags.each_ref().map(|tag| hash_to_field(message, tag.as_bytes()));
+        let [first, second] = [0, 1].map(|i| map_to_curve(inputs.map(|pair| pair[i])));
+        first.plus(&second)
+    };
+    let points: Vec<G1> = tags.iter().map(on_curve).collect();
+    // Multiplying by `1 - z` clears the cofactor. A hash leads to a point on which the chain fails once in 2^254.
+    times_minus_z(&G1::to_entries(&points)).iter().zip(&points).map(|(multiple, point)| multiple.plus(point)).collect()
 }
 
 /// Sections 5.2 and 5.3.1, for a tag of at most 255 bytes. arkworks' own reduces a byte at a time, which is slow.

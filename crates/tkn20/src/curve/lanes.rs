@@ -24,6 +24,10 @@ impl Mask {
     pub fn all_vartime(self) -> bool {
         self.0.lanes() == [-1; LANES]
     }
+
+    pub fn any_vartime(self) -> bool {
+        self.0.lanes() != [0; LANES]
+    }
 }
 
 /// Four independent values.

@@ -9,6 +9,7 @@
 
 #[cfg(test)]
 pub mod agreement;
+mod chain;
 mod columns;
 mod coordinate;
 mod encoding;

@@ -6,7 +6,7 @@ use zeroize::{Zeroize, Zeroizing};
 
 use super::coordinate::Coordinate;
 use super::field::Fp;
-use super::group::{Group, times_minus_z};
+use super::group::Group;
 use super::lanes::{Lanes, padded};
 use super::simd::LANES;
 
@@ -68,49 +68,6 @@ impl<F: Coordinate> Point<F> {
             y: F::dot([&more, &less], [&xx3, &g]),
             z: F::dot([yz, &more], [xy, &xx3]),
         }
-    }
-}
-
-impl Point<Fp> {
-    /// Scott, "A note on group membership tests for G1, G2 and GT on BLS pairing-friendly curves" (2021):
-    /// the endomorphism multiplies by `z^2` on G1 and nowhere else. It takes the same time for all members.
-    pub fn are_in_group(points: &[ark_bls12_381::G1Affine]) -> bool {
-        let points = Self::from_affine(points);
-        let Flat { x, y } = Self::times_z_squared(&Flat { x: points.x, y: points.y });
-        let multiple = points.times_minus_z().times_minus_z();
-        (x * multiple.z - multiple.x).is_zero().all_vartime() && (y * multiple.z - multiple.y).is_zero().all_vartime()
-    }
-
-    pub fn times_minus_z(&self) -> Self {
-        times_minus_z(self, Self::double_often)
-    }
-
-    /// Doubles `count` times. A long run pays for the change to Jacobian coordinates, `(x / z^2, y / z^3)`, and back.
-    #[inline(never)]
-    fn double_often(&mut self, count: u32) {
-        if count < 3 {
-            return (0..count).for_each(|_| self.twice());
-        }
-        let is_identity = self.z.is_zero();
-        let (mut x, mut y2, mut z) = (self.x * self.z, (self.y + self.y) * self.z.square(), self.z);
-        // Cohen, Miyaji and Ono, "Efficient elliptic curve exponentiation using mixed coordinates" (1998).
-        // Like operations stand together, so that the processor finds their code still decoded.
-        for _ in 0..count {
-            let [xx, yy4, yz2] = &[x.wide_square(), y2.wide_square(), y2.wide(&z)];
-            let (xx, yy4) = (xx.reduce(), yy4.reduce());
-            z = yz2.reduce();
-            let slope = xx + xx + xx;
-            let [slope_squared, y_term, s] = &mut [slope.wide_square(), yy4.wide_square(), x.wide(&yy4)];
-            let s = s.reduce();
-            x = slope_squared.reduce() - s - s;
-            let mut sum = (slope + slope).wide(&(s - x));
-            sum.subtract(y_term);
-            y2 = sum.reduce();
-        }
-        let z2 = z + z;
-        *self = Self { x: x * z2, y: y2, z: z.square() * z2 };
-        // The identity has become all zeros.
-        self.assign_if(is_identity, &Self::IDENTITY);
     }
 }
 

@@ -9,7 +9,7 @@ use zeroize::{Zeroize, Zeroizing};
 use super::columns::unrolled;
 use super::coordinate::{Coordinate, Fp2, Term2};
 use super::field::{Fp, TERMS};
-use super::group::{Group, times_minus_z};
+use super::group::{Group, minus_z_bits};
 use super::lanes::{Lanes, Mask};
 use super::simd::LANES;
 use super::tower::Fp12;
@@ -91,7 +91,14 @@ impl Gt {
 
     /// Holds only in the cyclotomic subgroup.
     pub fn power_minus_z(&self) -> Self {
-        times_minus_z(self, |element, count| (0..count).for_each(|_| element.twice()))
+        let mut power = *self;
+        for multiply in minus_z_bits() {
+            power.twice();
+            if multiply {
+                power = power.times(self);
+            }
+        }
+        power
     }
 
     /// Scott, "A note on group membership tests for G1, G2 and GT on BLS pairing-friendly curves" (2021).
