@@ -122,7 +122,7 @@ impl Chain {
         let square = run.square().times(4);
         let (cube, x) = (run * square, self.x * square);
         self.x = rise.square() - cube - x - x;
-        let y = Fp::dot([&rise, &(x - self.x)], [&-self.y2, &cube]);
+        let y = Fp::reduce_sum(&mut rise.wide(&(x - self.x)), &cube.wide(&-self.y2));
         (self.y2, self.z) = (y + y, (self.z + self.z) * run);
     }
 

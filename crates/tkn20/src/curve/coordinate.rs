@@ -14,6 +14,9 @@ use super::simd::{LANES, operators};
 pub trait Coordinate:
     Lanes + Zeroize + Add<Output = Self> + Sub<Output = Self> + Neg<Output = Self> + Mul<Output = Self>
 {
+    /// An unreduced product, and square.
+    type Wide;
+    type WideSquare;
     /// arkworks' type for the same field, and its description of the curve over it.
     type Ark: ark_ff::Field;
     type Curve: ark_ec::short_weierstrass::SWCurveConfig<BaseField = Self::Ark>;
@@ -23,15 +26,22 @@ pub trait Coordinate:
     fn from_ark(elements: [Self::Ark; LANES]) -> Self;
     fn to_ark(self) -> [Self::Ark; LANES];
     fn is_zero(&self) -> Mask;
-    fn square(&self) -> Self;
-    /// `a b + c d`, with one reduction.
-    fn dot(first: [&Self; 2], second: [&Self; 2]) -> Self;
+    fn wide(&self, other: &Self) -> Self::Wide;
+    fn wide_square(&self) -> Self::WideSquare;
+    fn reduce(product: &mut Self::Wide) -> Self;
+    fn reduce_square(square: &Self::WideSquare) -> Self;
+    fn reduce_sum(first: &mut Self::Wide, second: &Self::Wide) -> Self;
     /// Zero gives zero.
     fn inverse(&self) -> Self;
     /// Multiplies by three times the curve's constant. The result has bound 1.
     fn times_3b(&self) -> Self;
     /// Multiplies by the cube root of unity for which `(x, y) -> (root x, -y)` is multiplication by `z^2`.
     fn times_cube_root(&self) -> Self;
+
+    #[inline(always)]
+    fn square(&self) -> Self {
+        Self::reduce_square(&self.wide_square())
+    }
 }
 
 #[derive(Clone, Copy, Zeroize)]
@@ -75,6 +85,8 @@ impl Fp {
 }
 
 impl Coordinate for Fp {
+    type Wide = Wide;
+    type WideSquare = Wide;
     type Ark = Fq;
     type Curve = g1::Config;
     const ZERO: Self = Self::ZERO;
@@ -93,15 +105,29 @@ impl Coordinate for Fp {
     }
 
     #[inline(always)]
-    fn square(&self) -> Self {
-        self.wide_square().reduce()
+    fn wide(&self, other: &Self) -> Wide {
+        self.wide(other)
     }
 
     #[inline(always)]
-    fn dot([a, b]: [&Self; 2], [c, d]: [&Self; 2]) -> Self {
-        let mut sum = a.wide(b);
-        sum.add(&c.wide(d));
-        sum.reduce()
+    fn wide_square(&self) -> Wide {
+        self.wide_square()
+    }
+
+    #[inline(always)]
+    fn reduce(product: &mut Wide) -> Self {
+        product.reduce()
+    }
+
+    #[inline(always)]
+    fn reduce_square(square: &Wide) -> Self {
+        square.reduce()
+    }
+
+    #[inline(always)]
+    fn reduce_sum(first: &mut Wide, second: &Wide) -> Self {
+        first.add(second);
+        first.reduce()
     }
 
     fn inverse(&self) -> Self {
@@ -140,29 +166,13 @@ impl Fp2 {
 
     #[inline(always)]
     pub fn scaled(&self, factor: &Fp) -> Self {
-        Self(self.0.wide(factor).reduce(), self.1.wide(factor).reduce())
-    }
-
-    #[inline(never)]
-    pub fn wide(&self, other: &Self) -> Wide2 {
-        Wide2(self.0.wide(&other.0), self.1.wide(&other.1), (self.0 + self.1).wide(&(other.0 + other.1)))
-    }
-
-    /// Its terms are already set.
-    #[inline(never)]
-    pub fn wide_square(&self) -> Wide2<()> {
-        Wide2(self.0.difference_of_squares(&self.1), (self.0 + self.0).wide(&self.1), ())
-    }
-
-    #[inline(never)]
-    fn product(&self, other: &Self) -> Self {
-        let mut wide = self.wide(other);
-        wide.finish();
-        wide.reduce()
+        Wide2(self.0.wide(factor), self.1.wide(factor), ()).reduce()
     }
 }
 
 impl Coordinate for Fp2 {
+    type Wide = Wide2;
+    type WideSquare = Wide2<()>;
     type Ark = Fq2;
     type Curve = ark_bls12_381::g2::Config;
     const ZERO: Self = Self(Fp::ZERO, Fp::ZERO);
@@ -182,15 +192,31 @@ impl Coordinate for Fp2 {
     }
 
     #[inline(never)]
-    fn square(&self) -> Self {
-        self.wide_square().reduce()
+    fn wide(&self, other: &Self) -> Wide2 {
+        Wide2(self.0.wide(&other.0), self.1.wide(&other.1), (self.0 + self.1).wide(&(other.0 + other.1)))
+    }
+
+    /// Its terms are already set.
+    #[inline(never)]
+    fn wide_square(&self) -> Wide2<()> {
+        Wide2(self.0.difference_of_squares(&self.1), (self.0 + self.0).wide(&self.1), ())
+    }
+
+    #[inline(always)]
+    fn reduce(product: &mut Wide2) -> Self {
+        product.finish();
+        product.reduce()
+    }
+
+    #[inline(always)]
+    fn reduce_square(square: &Wide2<()>) -> Self {
+        square.reduce()
     }
 
     #[inline(never)]
-    fn dot([a, b]: [&Self; 2], [c, d]: [&Self; 2]) -> Self {
-        let (mut sum, second) = (a.wide(b), c.wide(d));
-        (0..TERMS).for_each(|k| sum.set(k, sum.product(k) + second.product(k)));
-        sum.reduce()
+    fn reduce_sum(first: &mut Wide2, second: &Wide2) -> Self {
+        (0..TERMS).for_each(|k| first.set(k, first.product(k) + second.product(k)));
+        first.reduce()
     }
 
     fn inverse(&self) -> Self {
@@ -266,7 +292,7 @@ impl Lanes for Fp2 {
 operators! {
     Add add(a: Fp2, b) -> Fp2 = Fp2(a.0 + b.0, a.1 + b.1);
     Sub sub(a: Fp2, b) -> Fp2 = Fp2(a.0 - b.0, a.1 - b.1);
-    Mul mul(a: Fp2, b) -> Fp2 = a.product(&b);
+    Mul mul(a: Fp2, b) -> Fp2 = Fp2::reduce(&mut a.wide(&b));
     Add add(a: Term2, b) -> Term2 = Term2(a.0 + b.0, a.1 + b.1);
 }
 

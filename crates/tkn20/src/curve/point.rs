@@ -48,13 +48,15 @@ impl<F: Coordinate> Point<F> {
     /// Doubles the point, and returns what its tangent shares with that work: `3b z^2 - y^2` and `2 y z`.
     #[inline(always)]
     pub fn double(&mut self) -> (F, F) {
-        let (yy, zz, xy) = (self.y.square(), self.z.square(), self.x * self.y);
-        let yz2 = (self.y + self.z).square() - yy - zz;
+        let Self { x, y, z } = self;
+        let (mut xy, yy, zz, sum) = (x.wide(y), y.wide_square(), z.wide_square(), (*y + *z).wide_square());
+        let (xy, yy, zz) = (F::reduce(&mut xy), F::reduce_square(&yy), F::reduce_square(&zz));
+        let yz2 = F::reduce_square(&sum) - yy - zz;
         let e = zz.times_3b();
         let (e3, yy2) = (e + e + e, yy + yy);
-        self.x = (xy + xy) * (yy - e3);
-        self.y = F::dot([&yy, &yy], [&e3, &(yy2 - e)]);
-        self.z = (yy2 + yy2) * yz2;
+        let (mut new_x, mut new_z) = ((xy + xy).wide(&(yy - e3)), (yy2 + yy2).wide(&yz2));
+        *y = F::reduce_sum(&mut yy.wide(&yy), &e3.wide(&(yy2 - e)));
+        (*x, *z) = (F::reduce(&mut new_x), F::reduce(&mut new_z));
         (e - yy, yz2)
     }
 
@@ -63,11 +65,9 @@ impl<F: Coordinate> Point<F> {
     fn sum([xx, yy, zz]: [&F; 3], [xy, yz, xz]: [&F; 3]) -> Self {
         let (e, g, xx3) = (zz.times_3b(), xz.times_3b(), *xx + *xx + *xx);
         let (less, more) = (*yy - e, *yy + e);
-        Self {
-            x: F::dot([xy, &less], [yz, &-g]),
-            y: F::dot([&more, &less], [&xx3, &g]),
-            z: F::dot([yz, &more], [xy, &xx3]),
-        }
+        let (mut x, mut y, mut z) = (xy.wide(&less), more.wide(&less), yz.wide(&more));
+        let (x_rest, y_rest, z_rest) = (yz.wide(&-g), xx3.wide(&g), xy.wide(&xx3));
+        Self { x: F::reduce_sum(&mut x, &x_rest), y: F::reduce_sum(&mut y, &y_rest), z: F::reduce_sum(&mut z, &z_rest) }
     }
 }
 
@@ -104,9 +104,11 @@ impl<F: Coordinate> Group for Point<F> {
 
     #[inline(never)]
     fn add_entry(&mut self, other: &Flat<F>) {
-        let (xx, yy) = (self.x * other.x, self.y * other.y);
-        let xy = (self.x + self.y) * (other.x + other.y) - xx - yy;
-        let (yz, xz) = (self.z * other.y + self.y, self.z * other.x + self.x);
+        let (Self { x, y, z }, Flat { x: u, y: v }) = (&*self, other);
+        let (mut xx, mut yy, mut sums) = (x.wide(u), y.wide(v), (*x + *y).wide(&(*u + *v)));
+        let (mut yz, mut xz) = (z.wide(v), z.wide(u));
+        let (xx, yy) = (F::reduce(&mut xx), F::reduce(&mut yy));
+        let (xy, yz, xz) = (F::reduce(&mut sums) - xx - yy, F::reduce(&mut yz) + *y, F::reduce(&mut xz) + *x);
         *self = Self::sum([&xx, &yy, &self.z], [&xy, &yz, &xz]);
     }
 
