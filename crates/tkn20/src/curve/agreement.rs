@@ -5,12 +5,12 @@
 use std::array::from_fn;
 
 use ark_bls12_381::{Bls12_381, Fq, Fq2, Fq6, G1Projective, g1};
+use ark_ec::CurveGroup;
 use ark_ec::hashing::HashToCurve;
 use ark_ec::hashing::curve_maps::wb::WBMap;
 use ark_ec::hashing::map_to_curve_hasher::{MapToCurve, MapToCurveBasedHasher};
 use ark_ec::pairing::Pairing;
 use ark_ec::short_weierstrass::{Affine, SWCurveConfig};
-use ark_ec::{CurveGroup, PrimeGroup};
 use ark_ff::field_hashers::DefaultFieldHasher;
 use ark_ff::{AdditiveGroup, Field, MontFp, PrimeField, Zero};
 
