@@ -36,8 +36,8 @@ export const Answer = z.strictObject({
 });
 export type Answer = z.infer<typeof Answer>;
 
-const FastForward = z.compile(Forward, { strict: true });
-const FastAnswer = z.compile(Answer, { strict: true });
+const FastForward = z.compile(Forward);
+const FastAnswer = z.compile(Answer);
 
 /** This colo's end of the channel to one peer. Opening throws unless that peer sealed the bytes for that purpose. */
 export class PeerChannel {

@@ -11,7 +11,7 @@ import type { Span } from "../sight/trace.ts";
 import type { KeyAccess } from "./keyring.ts";
 
 /** A Worker may generate code only while it starts. */
-const FastSignRequest = z.compile(SignRequest, { strict: true });
+const FastSignRequest = z.compile(SignRequest);
 
 export type Outcome = SignResult | SignFailure;
 
