@@ -1,4 +1,4 @@
-// How long each page and action takes, small and large: `node bench/console/pages.ts [--certificates N]`.
+// How long each page and action takes, small and large. `--certificates N`.
 import { parseArgs } from "node:util";
 import { machine, median, printTable, ratio, summary } from "../report.ts";
 import { timeActions } from "./actions.ts";

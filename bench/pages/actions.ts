@@ -5,7 +5,7 @@ import { chromiumPath } from "../../tests/browser/chromium.ts";
 import { button, chooseFile, tryFleetFile, writePolicy } from "../../tests/browser/views.ts";
 import type { TestFleet } from "../../tests/support/fleet.ts";
 import { openssl, TestCa } from "../../tests/support/openssl.ts";
-import { generatedFleet } from "./fleet.ts";
+import { generatedFleet } from "../console/fleet.ts";
 
 type Control = Pick<TestFleet, "api" | "admin">;
 /** Times `action` until an element that matches `selector` has `text` in it. */
