@@ -19,7 +19,7 @@ use crate::{Attributes, Error, WILDCARD_LABEL};
 /// Issues keys for any attributes, and so can open everything.
 pub struct MasterKey {
     secret: Box<MasterSecret>,
-    /// By label and weights. An entry with its matrix takes 16 kB.
+    /// By label and weights. An entry with its matrix takes 14 kB.
     recent: Cache<(String, Weights), Repeated, 256>,
 }
 

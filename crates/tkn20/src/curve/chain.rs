@@ -1,8 +1,8 @@
 //! Multiplying points of E(Fp) by the curve's parameter, which is nearly all of a subgroup check.
 //!
 //! The formulas are those of Cohen, Miyaji and Ono, "Efficient elliptic curve exponentiation using mixed coordinates"
-//! (1998). They fail if a sum meets the identity or two equal points, and `z` is then zero from there on. That cannot
-//! happen to a point whose order is a multiple of the group's.
+//! (1998). They fail if a sum meets the identity or two equal points, and the last coordinate stays zero from
+//! there on. That cannot happen to a point whose order is a multiple of the group's.
 
 use ark_bls12_381::G1Affine;
 use zeroize::Zeroizing;
@@ -15,7 +15,7 @@ use super::point::Flat;
 use super::simd::LANES;
 
 /// Multiplying and reducing do not both fit a processor's cache of decoded code, so this many chains go in step.
-const IN_STEP: usize = 8;
+const IN_STEP: usize = 16;
 
 /// The points `(x / z^2, y2 / 2 z^3)`, and room to work. `x` has bound 4, `y2` bound 2 and `z` bound 1.
 struct Chain {
@@ -42,7 +42,7 @@ pub fn are_in_g1(points: &[G1Affine]) -> bool {
     })
 }
 
-/// A lane in which the formulas fail, or which was given the identity, ends with `z = 0`.
+/// A lane in which the formulas fail, or which was given the identity, ends with a last coordinate of zero.
 #[inline(never)]
 pub fn times_minus_z(points: &[Flat<Fp>]) -> Zeroizing<Vec<G1>> {
     let mut multiples = Zeroizing::new(Vec::with_capacity(points.len()));
@@ -118,12 +118,15 @@ impl Chain {
     #[inline(never)]
     fn add(&mut self, other: &Flat<Fp>) {
         let zz = self.z.square();
-        let (run, rise) = (other.x * zz - self.x, (other.y + other.y) * (zz * self.z) - self.y2);
-        let square = run.square().times(4);
-        let (cube, x) = (run * square, self.x * square);
-        self.x = rise.square() - cube - x - x;
+        let (x, zzz) = (other.x.wide(&zz), self.z.wide(&zz));
+        let (run, zzz) = (x.reduce() - self.x, zzz.reduce());
+        let (y2, z, square) = ((other.y + other.y).wide(&zzz), (self.z + self.z).wide(&run), run.wide_square());
+        let (rise, z, square) = (y2.reduce() - self.y2, z.reduce(), square.reduce().times(4));
+        let (cube, x, rise_squared) = (run.wide(&square), self.x.wide(&square), rise.wide_square());
+        let (cube, x) = (cube.reduce(), x.reduce());
+        self.x = rise_squared.reduce() - cube - x - x;
         let y = Fp::reduce_sum(&mut rise.wide(&(x - self.x)), &cube.wide(&-self.y2));
-        (self.y2, self.z) = (y + y, (self.z + self.z) * run);
+        (self.y2, self.z) = (y + y, z);
     }
 
     /// It follows a doubling too.

@@ -1,5 +1,6 @@
-//! The multiplications and the reduction behind `field`, on bare limbs. They are unrolled by macro, so their speed does
-//! not rest on the optimiser's choices.
+//! The multiplications and the reduction behind `field`, on bare limbs. They are unrolled by macro, so their speed
+//! does not rest on the optimiser's choices. Each writes to `out` as it goes: a returned array is stored only at the
+//! end, and spills until then.
 
 use std::hint::black_box;
 
@@ -133,7 +134,7 @@ pub fn small_multiple(out: &mut Limbs, a: &Limbs, factor: i32) {
     });
 }
 
-/// `(a x + b y) / 2^28` modulo `p`, for `|x| + |y| <= 2^28`. It adds at most `p / 2`, and nothing if the division is exact.
+/// `(a x + b y) / 2^28` modulo `p`, for `|x| + |y| <= 2^28`. It adds at most `p / 2`, and nothing to an exact quotient.
 #[inline(never)]
 pub fn shifted_combination(out: &mut Limbs, [a, b]: &[Limbs; 2], &[x, y]: &[Limb; 2]) {
     let Constants { p, p_inverse, mask, half, .. } = black_box(&CONSTANTS);

@@ -19,8 +19,8 @@ use super::inversion::divide;
 use super::lanes::Mask;
 use super::simd::{LANES, Limb, Pair, operators};
 
-/// Four elements. With bound `m <= 15`: each limb is at most `m 2^27` in size, and the whole at most `2.1 m p`.
-/// Reduction gives bound 1; sums and differences add bounds.
+/// Four elements. With bound `m <= 15`: each limb is at most `m 2^27` in size, any two differ by less than `m 2^28`,
+/// and the whole is at most `2.1 m p`. Reduction gives bound 1; sums and differences add bounds.
 #[derive(Clone, Copy)]
 pub struct Fp(Limbs, Bound);
 
@@ -51,6 +51,7 @@ impl Fp {
     #[inline(never)]
     pub fn new(elements: [Fq; LANES]) -> Self {
         let lanes = elements.map(|element| unpack(element.0));
+        // The limbs are not yet centred, but `times` needs only the size of the whole.
         Self::bounded(from_fn(|i| Limb::new(lanes.map(|limbs| limbs[i]))), 1).times(RADIX_RATIO)
     }
 
@@ -85,12 +86,14 @@ impl Fp {
 
     /// Zero gives zero.
     pub fn inverse(&self) -> Self {
+        // `R^2 / (a R)` is the Montgomery form of `1 / a`.
         const R: Fp = Fp::constant(MontFp!(
             "841507118384846930603904782286659577068546992854475957976608454345014266374498126479335845418930671003198667881656"
         ));
         Self::bounded(divide(&R.0, &self.times(1).0), 11).times(1)
     }
 
+    /// Below `p`, zero has only one form.
     #[inline(never)]
     pub fn is_zero(&self) -> Mask {
         let limbs = self.times(1).0.map(Limb::lanes);
@@ -162,6 +165,7 @@ impl Fp {
         Self::written(self.1.get() + other.1.get(), |out| columns::subtract(out, &self.0, &other.0))
     }
 
+    /// The optimiser sees that `write` fills every limb, and drops the zeros.
     #[inline(always)]
     fn written(bound: i32, write: impl FnOnce(&mut Limbs)) -> Self {
         let mut result = Self::bounded([Limb::splat(0); _], bound);
@@ -245,7 +249,14 @@ impl Wide {
 }
 
 impl Term {
-    /// Takes out two of the products that make up `self`, as Karatsuba does. Their bounds go with them.
+    /// Zero, to be added where a formula's true bound exceeds the one that is counted.
+    #[inline(always)]
+    pub fn slack(bound: i32) -> Self {
+        Self(columns::ZERO.0[0], Bound::new(bound))
+    }
+
+    /// Takes out two of the products that make up `self`, as Karatsuba does. Their bounds go with them, so they must
+    /// be products of the very same limbs, and not only of equal elements.
     #[inline(always)]
     pub fn without(self, first: Self, second: Self) -> Self {
         Self(self.0 - first.0 - second.0, Bound::new(self.1.get() - first.1.get() - second.1.get()))

@@ -1,5 +1,4 @@
-//! RFC 9380's `BLS12381G1_XMD:SHA-256_SSWU_RO_`, with arkworks' constants and no inversion. Only labels are hashed,
-//! and they are public.
+//! RFC 9380's `BLS12381G1_XMD:SHA-256_SSWU_RO_`, with arkworks' constants. Only labels are hashed, and they are public.
 
 use std::array::from_fn;
 
@@ -12,7 +11,7 @@ use sha2::{Digest, Sha256};
 
 use super::chain::times_minus_z;
 use super::coordinate::Coordinate;
-use super::field::Fp;
+use super::field::{Fp, Wide};
 use super::group::Group;
 use super::lanes::{Lanes, Mask};
 use super::simd::LANES;
@@ -37,7 +36,7 @@ pub fn hash_to_g1_vartime(message: &[u8], tags: &[[String; LANES]]) -> Vec<G1> {
         first.plus(&second)
     };
     let points: Vec<G1> = tags.iter().map(on_curve).collect();
-    // Multiplying by `1 - z` clears the cofactor. A hash leads to a point on which the chain fails once in 2^254.
+    // Multiplying by `1 - z` clears the cofactor. The chain fails only where the result would be the identity.
     times_minus_z(&G1::to_entries(&points)).iter().zip(&points).map(|(multiple, point)| multiple.plus(point)).collect()
 }
 
@@ -92,11 +91,10 @@ fn isogeny(numerator: Fp, denominator: Fp, y: Fp) -> G1 {
         *power = *power * scale;
     }
     let at_x = |coefficients: &[Fq]| {
-        let mut sum = Fp::ZERO.wide_square();
-        coefficients
-            .iter()
-            .zip(&powers)
-            .for_each(|(coefficient, power)| sum.add(&Fp::constant(*coefficient).wide(power)));
+        let mut sum = Wide::ZERO;
+        for (coefficient, power) in coefficients.iter().zip(&powers) {
+            sum.add(&Fp::constant(*coefficient).wide(power));
+        }
         sum.reduce()
     };
     let map = g1::Config::ISOGENY_MAP;

@@ -48,7 +48,8 @@ impl Scalar {
         for bit in (0..128).rev() {
             let overflow = remainder >> 127;
             remainder = remainder << 1 | (low >> bit & 1);
-            let fits = black_box(overflow | u128::from(!remainder.overflowing_sub(Z_SQUARED).1));
+            // The top bit of `z^2` is set. Comparing with it would compile to a choice, which may become a branch.
+            let fits = black_box(overflow | (remainder & !remainder.wrapping_sub(Z_SQUARED)) >> 127);
             remainder = remainder.wrapping_sub(Z_SQUARED & fits.wrapping_neg());
             quotient = quotient << 1 | fits;
         }

@@ -1,5 +1,7 @@
 //! Points on `y^2 = x^3 + b`, by the formulas of Renes, Costello and Batina, "Complete addition formulas for prime
 //! order elliptic curves" (2016). Both curves have odd order, so the formulas hold for all points, with no branch.
+//!
+//! Products are grouped before their reductions, for the reason given at `chain::IN_STEP`.
 
 use ark_ec::short_weierstrass::Affine;
 use zeroize::{Zeroize, Zeroizing};

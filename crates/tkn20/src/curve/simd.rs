@@ -55,7 +55,8 @@ mod backend {
         Sub sub(a: Limb, b) -> Limb = Limb(i32x4_sub(a.0, b.0));
         BitAnd bitand(a: Limb, b) -> Limb = Limb(v128_and(a.0, b.0));
         BitXor bitxor(a: Limb, b) -> Limb = Limb(v128_xor(a.0, b.0));
-        Mul mul(a: Limb, b) -> Column = Column([Pair(i64x2_extmul_low_i32x4(a.0, b.0)), Pair(i64x2_extmul_high_i32x4(a.0, b.0))]);
+        Mul mul(a: Limb, b) -> Column =
+            Column([Pair(i64x2_extmul_low_i32x4(a.0, b.0)), Pair(i64x2_extmul_high_i32x4(a.0, b.0))]);
         Add add(a: Pair, b) -> Pair = Pair(i64x2_add(a.0, b.0));
         Sub sub(a: Pair, b) -> Pair = Pair(i64x2_sub(a.0, b.0));
     }

@@ -6,7 +6,7 @@ use zeroize::Zeroize;
 
 use super::columns::unrolled;
 use super::coordinate::{Coordinate, Fp2, Term2, Wide2};
-use super::field::{Fp, TERMS};
+use super::field::{Fp, TERMS, Term};
 use super::lanes::Lanes;
 
 /// Four elements. Every coefficient has bound 1.
@@ -63,11 +63,16 @@ impl Fp12 {
     pub fn square(&self) -> Self {
         let mut cross = products(&self.0, &self.1);
         let cross = finish(&mut cross);
-        let mut all = products(&sum(&self.0, &self.1), &sum(&self.0, &times_v(&self.1)));
+        // Unreduced, `wrapped` would make a factor too large. Reduced, its limbs differ from those in `cross`, so a
+        // product of bound 4 no longer cancels: `without` takes 4 off a bound to which it should add 4.
+        let [wrapped, middle, top] = times_v(&self.1);
+        let leftover = Term2(Term::slack(8), Term::slack(8));
+        let mut all = products(&sum(&self.0, &self.1), &sum(&self.0, &[wrapped.times(1), middle, top]));
         let all = finish(&mut all);
         for k in 0..TERMS {
             let ([c0, c1, c2], [a0, a1, a2]) = (get(cross, k), get(all, k));
-            set(all, k, [a0.without(c0, c2.times_xi()), a1.without(c1, c0), a2.without(c2, c1)]);
+            let low = [a0.without(c0, c2.times_xi()), a1.without(c1, c0), a2.without(c2, c1)];
+            set(all, k, unrolled!(i in 0 1 2 => low[i] + leftover));
             set(cross, k, [c0 + c0, c1 + c1, c2 + c2]);
         }
         Self(reduce(all), reduce(cross))
@@ -153,7 +158,6 @@ fn sum(a: &Fp6, b: &Fp6) -> Fp6 {
     unrolled!(i in 0 1 2 => Fp2(a[i].0 + b[i].0, a[i].1 + b[i].1))
 }
 
-/// The result has bound 1.
 fn times_v(a: &Fp6) -> Fp6 {
-    [a[2].times_xi().times(1), a[0], a[1]]
+    [a[2].times_xi(), a[0], a[1]]
 }
