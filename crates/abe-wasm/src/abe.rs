@@ -91,14 +91,14 @@ impl AttributeKey {
 
     /// Throws `NotSatisfied` if the ciphertext is for other keys, and `Malformed` if it is broken.
     pub fn decrypt(&self, ciphertext: &Uint8Array) -> Result<Uint8Array, Thrown> {
-        Ok(self.0.decrypt(&read_encoded("ciphertext", ciphertext)?)?.as_slice().into())
+        Ok(self.0.decrypt(&read_ciphertext(ciphertext)?)?.as_slice().into())
     }
 }
 
 /// The policy that a ciphertext enforces. Only decryption shows that the ciphertext is intact.
 #[wasm_bindgen(js_name = policyOf)]
 pub fn policy_of(ciphertext: &Uint8Array) -> Result<String, Thrown> {
-    Ok(tkn20::policy_of(&read_encoded("ciphertext", ciphertext)?)?.to_string())
+    Ok(tkn20::policy_of(&read_ciphertext(ciphertext)?)?.to_string())
 }
 
 /// Whether a key issued for `attributes` would satisfy the ciphertext's policy.
@@ -107,7 +107,7 @@ pub fn could_decrypt(
     #[wasm_bindgen(unchecked_param_type = "Record<string, string>")] attributes: &JsValue,
     ciphertext: &Uint8Array,
 ) -> Result<bool, Thrown> {
-    Ok(tkn20::could_decrypt(&read_attributes(attributes)?, &read_encoded("ciphertext", ciphertext)?)?)
+    Ok(tkn20::could_decrypt(&read_attributes(attributes)?, &read_ciphertext(ciphertext)?)?)
 }
 
 pub struct Thrown(JsValue);
@@ -151,6 +151,11 @@ extern "C" {
 
 fn read_encoded(what: &'static str, value: &JsValue) -> Result<Zeroizing<Vec<u8>>, Thrown> {
     read_bytes(what, value, tkn20::MAX_ENCODED_BYTES, "bytes in a key or ciphertext")
+}
+
+/// It is not secret, and wiping a long one takes time.
+fn read_ciphertext(value: &JsValue) -> Result<Vec<u8>, Thrown> {
+    Ok(std::mem::take(&mut *read_encoded("ciphertext", value)?))
 }
 
 fn read_bytes(

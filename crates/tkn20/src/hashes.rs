@@ -14,6 +14,9 @@ use crate::curve::{Fr, G1, Multiples, hash_to_g1_vartime, integer_from_be_bytes}
 /// The matrices `U0` and `U1` of a label, 3x2 over G1, side by side: a table for each row, and a lane for each column.
 type LabelPoints = Vec<Multiples<G1>>;
 
+/// V8 switches to optimised code only between calls, so a long message goes through in pieces.
+const PIECE_BYTES: usize = 1 << 16;
+
 /// An entry takes 22 kB.
 static LABEL_POINTS: Cache<String, LabelPoints, 256> = Cache::new();
 
@@ -40,8 +43,8 @@ pub fn value(text: &str) -> Fr {
 #[inline(never)]
 pub fn digest(key: &[u8], parts: &[&[u8]]) -> Zeroizing<[u8; 32]> {
     let mut state = Params::new().hash_length(32).key(key).to_state();
-    for part in parts {
-        state.update(part);
+    for piece in parts.iter().flat_map(|part| part.chunks(PIECE_BYTES)) {
+        state.update(piece);
     }
     let hash = state.finalize();
     Zeroizing::new(from_fn(|i| hash.as_bytes()[i]))
@@ -71,7 +74,12 @@ impl Xof {
     }
 
     /// XORs the next bytes of the stream into `data`.
-    pub fn mask(&mut self, mut data: &mut [u8]) {
+    pub fn mask(&mut self, data: &mut [u8]) {
+        data.chunks_mut(PIECE_BYTES).for_each(|piece| self.mask_piece(piece));
+    }
+
+    #[inline(never)]
+    fn mask_piece(&mut self, mut data: &mut [u8]) {
         while !data.is_empty() {
             let offset = (self.position % 64) as usize;
             if offset == 0 {
