@@ -7,6 +7,8 @@ use geokey_keys::ecdsa::{NistP256, NistP384, NistP521, Nonce};
 use geokey_keys::*;
 
 static COLO: LazyLock<ColoIdentity> = LazyLock::new(|| ColoIdentity::from_seed(&[1; 32]).unwrap());
+/// Nothing is sealed under this secret. libFuzzer copies what it sees compared, real envelopes too, into later inputs.
+const UNUSED: [u8; 32] = [4; 32];
 const NAME: TlsKeyName = TlsKeyName { zone: "zone", key_id: "key", policy_key_id: "policy" };
 
 libfuzzer_sys::fuzz_target!(|input: (u8, &str, &str, &[u8], &[u8])| {
@@ -28,8 +30,8 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &str, &str, &[u8], &[u8])| {
             check(opened, altered == both && context == other_context, bytes);
         }
         2 => {
-            assert!(COLO.open(context, bytes).is_err());
-            assert!(policy_key.rewrap_data_key(NAME, bytes, edit, context).is_err());
+            assert!(ColoIdentity::from_seed(&UNUSED).unwrap().open(context, bytes).is_err());
+            assert!(PolicyKey::from_bytes(&UNUSED).unwrap().rewrap_data_key(NAME, bytes, edit, context).is_err());
         }
         3 => {
             _ = (COLO.shared_with(bytes), seal_to_colo(bytes, context, edit), seal_tls_key(bytes, NAME, edit));
@@ -39,7 +41,7 @@ libfuzzer_sys::fuzz_target!(|input: (u8, &str, &str, &[u8], &[u8])| {
         5 => _ = Nonce::<NistP384>::prepare(bytes).map(|all| all.into_iter().map(|k| k.sign(edit, bytes)).last()),
         6 => _ = Nonce::<NistP521>::prepare(bytes).map(|all| all.into_iter().map(|k| k.sign(edit, bytes)).last()),
         _ => {
-            assert!(secret.open(&[context], bytes).is_err());
+            assert!(SealingKey::from_secret(&UNUSED).unwrap().open(&[context], bytes).is_err());
             let fields = |text| str::split(text, ',').collect::<Vec<_>>();
             let sealed = secret.seal(&fields(context), bytes);
             let altered = edited(&sealed, edit);
