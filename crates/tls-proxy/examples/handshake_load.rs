@@ -1,8 +1,8 @@
-//! Makes full, verified handshakes with a server on loopback for a fixed time, and prints their rate and latency.
+//! Makes full, verified handshakes with a server on loopback for a fixed time, and prints when each began and how long it took.
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use anyhow::Result;
 use clap::Parser;
@@ -11,6 +11,7 @@ use rustls::crypto::aws_lc_rs;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
 use rustls::{ClientConfig, RootCertStore};
+use serde::Serialize;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
@@ -38,6 +39,13 @@ struct Options {
     ramp_millis: u64,
 }
 
+#[derive(Clone, Serialize)]
+struct Handshake {
+    /// Milliseconds since 1970.
+    began: f64,
+    milliseconds: f64,
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let options = Options::parse();
@@ -53,28 +61,24 @@ async fn main() -> Result<()> {
     let started = Instant::now();
     let clients: JoinSet<_> =
         (0..options.connections).map(|index| client(index, options.clone(), connector.clone(), started)).collect();
-    let mut latencies = clients.join_all().await.into_iter().collect::<Result<Vec<_>>>()?.concat();
-    latencies.sort();
-    let quantile_ms = |q: f64| latencies[((latencies.len() - 1) as f64 * q).round() as usize].as_secs_f64() * 1e3;
-    let per_second = latencies.len() as f64 / started.elapsed().as_secs_f64();
-    let report = serde_json::json!({
-        "handshakes": latencies.len(), "perSecond": per_second, "p50": quantile_ms(0.5), "p99": quantile_ms(0.99),
-    });
+    let handshakes = clients.join_all().await.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    let per_second = handshakes.len() as f64 / started.elapsed().as_secs_f64();
+    let report = serde_json::json!({ "handshakes": handshakes, "perSecond": per_second });
     println!("{report}");
     Ok(())
 }
 
 /// Any failed handshake fails the whole run.
-async fn client(index: u32, options: Options, connector: TlsConnector, started: Instant) -> Result<Vec<Duration>> {
+async fn client(index: u32, options: Options, connector: TlsConnector, started: Instant) -> Result<Vec<Handshake>> {
     let name = ServerName::try_from(options.host)?;
-    let mut latencies = Vec::new();
+    let mut handshakes = Vec::new();
     sleep(Duration::from_millis(options.ramp_millis) * index / options.connections).await;
     while started.elapsed() < Duration::from_millis(options.millis) {
-        let before = Instant::now();
+        let (before, began) = (Instant::now(), UNIX_EPOCH.elapsed()?.as_secs_f64() * 1e3);
         let tcp = TcpStream::connect(("127.0.0.1", options.port)).await?;
         tcp.set_nodelay(true)?;
         let mut tls = connector.connect(name.clone(), tcp).await?;
-        latencies.push(before.elapsed());
+        handshakes.push(Handshake { began, milliseconds: before.elapsed().as_secs_f64() * 1e3 });
         // Waiting for the server's close keeps its work inside the measurement.
         tls.shutdown().await?;
         let _ = tls.read_to_end(&mut Vec::new()).await;
@@ -82,5 +86,5 @@ async fn client(index: u32, options: Options, connector: TlsConnector, started: 
             sleep(Duration::from_millis(options.pause_millis)).await;
         }
     }
-    Ok(latencies)
+    Ok(handshakes)
 }

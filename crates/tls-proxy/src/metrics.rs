@@ -26,6 +26,7 @@ type Label<Value> = [(&'static str, Value); 1];
 pub struct Metrics {
     pub connections: Gauge,
     pub pending_handshakes: Gauge,
+    pub awaited_signatures: Gauge,
     pub signing_seconds: Histogram,
     handshakes: Family<Label<&'static str>, Counter>,
     signatures: Family<Label<&'static str>, Counter>,
@@ -48,6 +49,7 @@ impl Default for Metrics {
         Self {
             connections: add(to, "connections", "Open connections past their handshake", Gauge::default()),
             pending_handshakes: add(to, "pending_handshakes", "Handshakes in progress", Gauge::default()),
+            awaited_signatures: add(to, "awaited_signatures", "Handshakes that wait for a colo", Gauge::default()),
             signing_seconds: add(to, "signing_seconds", "Time spent waiting for a signature", Histogram::new(buckets)),
             handshakes: add(to, "handshakes", "Handshakes by outcome", Family::default()),
             signatures: add(to, "signatures", "Signatures asked for, by outcome", Family::default()),

@@ -123,7 +123,9 @@ impl Signer for RemoteSigner {
             return Err(rustls::Error::General("too many handshakes are waiting for signatures".into()));
         };
         let started = std::time::Instant::now();
+        metrics.awaited_signatures.inc();
         let signature = tokio::task::block_in_place(|| queue.submit(self.scheme_name, message).blocking_recv());
+        metrics.awaited_signatures.dec();
         metrics.signing_seconds.observe(started.elapsed().as_secs_f64());
         metrics.count_signature(if signature.is_ok() { "signed" } else { "failed" });
         signature.map_err(|_| rustls::Error::General("no colo signed the handshake".into()))
