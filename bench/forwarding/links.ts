@@ -22,7 +22,7 @@ export function overLongLink(): Promise<string[][]> {
     for (const connections of [128, 500]) {
       const load = { token, bodies, signaturesEach: 1, connections };
       const targets = [entry, bare].map(({ url, pid }) => ({ ...load, url: url + path, pid }));
-      const [ours = [], theirs = []] = (await compare(targets, 3, 2)).map((rates) =>
+      const [ours = [], theirs = []] = (await compare(targets, 5, 2)).map((rates) =>
         rates.map((rate) => rate.perSecond),
       );
       rows.push([
@@ -33,12 +33,27 @@ export function overLongLink(): Promise<string[][]> {
       ]);
     }
     await bare.stop();
-
-    const light = await latencies(entry.url, token, key, { count: 40 });
-    const addedMs = median(light) - LINK_MS;
-    const verdict = `${figure(addedMs)} ms more${addedMs > 5 ? " (over 5 ms)" : ""}`;
-    return [...rows, ["Median at light load", summary(light, "ms"), `the link, ${LINK_MS} ms`, verdict]];
+    return rows;
   });
+}
+
+/** The link is a TCP proxy here, as the simulated one runs a Worker of its own in the entry colo's process. */
+export async function lightLoad(): Promise<string[][]> {
+  const link = new FaultyLink(LINK_MS);
+  const advertise = (id: string, url: string): string | Promise<string> => (id === "FRA" ? link.open(url) : url);
+  try {
+    return await withFleet({ colos: ["CDG", "FRA"], advertise }, async (fleet) => {
+      const key = await upload(fleet, EU_BUT_FRANCE);
+      const [{ url }, token] = [fleet.colo("CDG"), fleet.signToken];
+      await latencies(url, token, key, { count: 3000, callers: 100 });
+      const light = await latencies(url, token, key, { count: 60 });
+      const addedMs = median(light) - LINK_MS;
+      const verdict = `${figure(addedMs)} ms more${addedMs > 5 ? " (over 5 ms)" : ""}`;
+      return [["Median at light load", summary(light, "ms"), `the link, ${LINK_MS} ms`, verdict]];
+    });
+  } finally {
+    link.close();
+  }
 }
 
 export function stalledPeer(): Promise<string[][]> {

@@ -12,8 +12,15 @@ import type { Listener } from "./listener.ts";
 
 const CONTROL_FD = 3;
 const DRAIN_MS = 5000;
-/** Left alone, V8 lets garbage grow to five times what an isolate holds, and a collection waits on busy cores. */
-const V8_FLAGS = ["--max-semi-space-size=4", "--heap-growing-percent=25", "--single-threaded-gc"];
+const V8_FLAGS = [
+  // Left alone, V8 lets garbage grow to five times what an isolate holds.
+  "--max-semi-space-size=4",
+  "--heap-growing-percent=25",
+  // Or a collection waits for threads that busy cores have no time for.
+  "--single-threaded-gc",
+  // Pairings are too rare to become hot, so they are optimised after their first use.
+  "--no-wasm-dynamic-tiering",
+];
 /** Any flag voids workerd's precompiled built-ins. That costs each isolate a few milliseconds, and this warning. */
 const VOID_CACHE_WARNING = "compile cache failed its compatibility check";
 

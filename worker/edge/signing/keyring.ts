@@ -12,6 +12,7 @@ import { followerOf } from "../env.ts";
 import { EdgeError, messageOf } from "../errors.ts";
 import type { Change } from "../feed/store.ts";
 import { Cache } from "../sharing.ts";
+import { rehearseSigning } from "./rehearsal.ts";
 
 const KEY_CACHE_BYTES = 32 * 2 ** 20;
 const POLICY_CACHE_BYTES = 4 * 2 ** 20;
@@ -85,12 +86,12 @@ export class Keyring {
     }
   }
 
-  /** Opens one policy key ahead of any request. That loads the colo key, and has V8 compile the pairing. */
+  /** Opens one policy key ahead of any request. That loads the colo key, and has V8 compile the pairing and signing. */
   async warmUp(): Promise<void> {
     if (this.#warmedUp) return;
     this.#warmedUp = true;
     for (const id of await followerOf(this.#colo.env).newestPolicyKeys(WARM_UP_CANDIDATES)) {
-      if ((await this.#policy(id))?.key) return;
+      if ((await this.#policy(id))?.key) return rehearseSigning();
     }
   }
 
