@@ -5,6 +5,7 @@ import type { KeyAuthority } from "../authority/authority.ts";
 import type { Authority } from "../authority/index.ts";
 import { type AuthorityClient, ControlPlane } from "./control.ts";
 import { createApp } from "./http/app.ts";
+import { compressIfAccepted } from "./http/compression.ts";
 import { errorResponse, logFailure } from "./http/errors.ts";
 import { adoptRegionDefinitions, nextReconcileTime, reconcile } from "./reconcile.ts";
 import { Refusal } from "./refusal.ts";
@@ -37,9 +38,7 @@ export class Control extends DurableObject<Env> {
       if (pathname === "/healthz") return Response.json({ ok: true }, { headers: { date: new Date().toUTCString() } });
       const response = await app.fetch(request);
       response.headers.set("cache-control", "no-store");
-      // The runtime compresses a body that bears this header.
-      if (COMPRESSED.test(pathname) && request.headers.get("accept-encoding")?.includes("gzip"))
-        response.headers.set("content-encoding", "gzip");
+      if (COMPRESSED.test(pathname)) compressIfAccepted(request, response.headers);
       return response;
     } catch (error) {
       logFailure("start_failed", error);

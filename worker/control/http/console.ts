@@ -1,6 +1,7 @@
 // Serves the console's files. A disk service gives no content types, and no headers that protect a page.
 import { getMimeType } from "hono/utils/mime";
 import { base64, randomBytes } from "../../../core/encoding.ts";
+import { compressIfAccepted } from "./compression.ts";
 
 const NONCE_PLACEHOLDER = "__CSP_NONCE__";
 const ALREADY_COMPRESSED = /\.(woff2|png|jpg|webp)$/;
@@ -37,8 +38,6 @@ export async function serveConsole(request: Request, assets: Fetcher): Promise<R
     "x-content-type-options": "nosniff",
     vary: "accept-encoding",
   });
-  // The runtime compresses a body that bears this header.
-  if (!ALREADY_COMPRESSED.test(path) && request.headers.get("accept-encoding")?.includes("gzip"))
-    headers.set("content-encoding", "gzip");
+  if (!ALREADY_COMPRESSED.test(path)) compressIfAccepted(request, headers);
   return new Response(isPage ? (await file.text()).replaceAll(NONCE_PLACEHOLDER, nonce) : file.body, { headers });
 }
