@@ -29,3 +29,16 @@ it("pages of large rows are cut short, and lose nothing", async () => {
     expect(items).toHaveLength(total);
   }
 });
+
+it("a numbered page with too many hostnames is refused, and smaller pages list everything", async () => {
+  const world = await World.create();
+  const ids = [];
+  for (let count = 0; count < 3; count++) ids.push((await world.upload("region: EU")).id);
+  const hosts = Array.from({ length: 60_000 }, (_, index) => `host-${index}.example.com`);
+  world.control.db.run("UPDATE certificates SET hosts = ?", JSON.stringify(hosts));
+
+  const refusal = await world.cloudflare("GET", "?per_page=3");
+  expect(refusal).toMatchObject({ status: 400, errors: [{ message: expect.stringContaining("per_page of 2") }] });
+  const pages = [await world.cloudflare("GET", "?per_page=2"), await world.cloudflare("GET", "?per_page=2&page=2")];
+  expect(pages.flatMap(({ result }) => result.map(({ id }) => id))).toEqual(ids);
+});
