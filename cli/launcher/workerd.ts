@@ -20,6 +20,9 @@ const V8_FLAGS = [
   "--single-threaded-gc",
   // Pairings are too rare to become hot, so they are optimised after their first use.
   "--no-wasm-dynamic-tiering",
+  // Compiling at start-up takes a few megabytes, and spares the first requests.
+  "--no-lazy",
+  "--always-sparkplug",
 ];
 /** Any flag voids workerd's precompiled built-ins. That costs each isolate a few milliseconds, and this warning. */
 const VOID_CACHE_WARNING = "compile cache failed its compatibility check";
