@@ -94,12 +94,13 @@ impl PublicKey {
                 sums.extend(rows(&[(wb, h, x), (u1, r, one)]));
             }
         }
-        let points = G1::to_affine(&sums.chunks(LANES).map(separate_sums).collect::<Vec<_>>());
+        let points = G1::to_affine(&Zeroizing::new(sums.chunks(LANES).map(separate_sums).collect::<Vec<_>>()));
         let mut vectors = points.as_flattened().as_chunks().0.iter().map(Encoded::new);
         let mut next = || vectors.next().expect("one for each leaf, and two for a negative one");
         let (c3, c3neg) = leaves.iter().map(|(_, _, positive, _)| (next(), (!positive).then(&mut next))).unzip();
 
-        let c: Vec<G2> = [&r].into_iter().chain(&slots).map(|r| matrix_product(&tables.b, r)).collect();
+        let c: Zeroizing<Vec<G2>> =
+            Zeroizing::new([&r].into_iter().chain(&slots).map(|r| matrix_product(&tables.b, r)).collect());
         let mut c2: Vec<_> = G2::to_affine(&c).iter().map(Encoded::new).collect();
         let header = Header { formula, c1: c2.remove(0), c2, c3, c3neg };
         (header, Zeroizing::new(matrix_product(&tables.bk, &r).to_ark()))

@@ -242,12 +242,12 @@ fn subgroups(random: &mut Xof) {
     let outsiders = small.chain([ORDER_THREE]).flat_map(|point| [point, (point + g1::Config::GENERATOR).into_affine()]);
     for (point, expected) in candidates(random).into_iter().chain(outsiders.map(|point| (point, false))) {
         // Every lane, both ends of a batch of chains, and a last vector that is not full.
-        for place in [0, 1, 2, 3, 31, 32, 37] {
-            assert_eq!(in_group(&among::<_, 38>(member(random), point, place)).is_some(), expected);
+        for place in [0, 1, 2, 3, 63, 64, 69] {
+            assert_eq!(in_group(&among::<_, 70>(member(random), point, place)).is_some(), expected);
         }
     }
     let (p, lines) = (G1::from_affine(&[member(random)]), Lines::new(&[member(random).into()]).unwrap());
-    for (point, expected) in candidates(random) {
+    for (point, expected) in candidates(random).into_iter().chain([(Affine::identity(), false)]) {
         for place in 0..6 {
             let points = among::<_, 6>(member(random), point, place);
             assert_eq!(in_group(&points).is_some(), expected);

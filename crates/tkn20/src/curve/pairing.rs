@@ -103,7 +103,9 @@ impl Walk {
     /// Frobenius map `(x^p / FROBENIUS_V, y^p / (FROBENIUS_V FROBENIUS_W))` multiplies by `z` on G2 and nowhere else.
     fn ends_in_group(&self) -> bool {
         let Self { start, current } = self;
-        (start.x.conjugate() * current.z - current.x * FROBENIUS_V).is_zero().all_vartime()
+        // A walk that has collapsed to zeros would satisfy both equations.
+        !current.z.is_zero().any_vartime()
+            && (start.x.conjugate() * current.z - current.x * FROBENIUS_V).is_zero().all_vartime()
             && (start.y.conjugate() * current.z + current.y * FROBENIUS_V * FROBENIUS_W).is_zero().all_vartime()
     }
 }
