@@ -7,6 +7,7 @@ import { modelledRtt } from "../../core/latency/index.ts";
 import type { ColoSpec } from "../../schemas/fleet.ts";
 import { port } from "../arguments.ts";
 import { addCommand, type CommonOptions } from "../command.ts";
+import { awaitKvBacklog } from "../dev/backlog.ts";
 import { LocalFleet, readSavedFleet } from "../dev/fleet.ts";
 import { announceDev, DEFAULT_DEV_FOLDER, withdrawDev } from "../dev/running.ts";
 import type { StartPage } from "../dev/sample-page.ts";
@@ -58,6 +59,7 @@ async function startDev(options: DevOptions, lifetime: Lifetime): Promise<void> 
     processes: Math.min(availableParallelism(), MAX_PROCESSES),
     delay: options.latency ? modelledRtt : undefined,
   });
+  await awaitKvBacklog(fleet);
   const page = await samplePage?.(fleet, { folder, log, lifetime });
 
   const { api, adminToken, signToken, zoneId, urls: colos } = fleet;
