@@ -9,6 +9,7 @@ import { management, type Operation, POLICIES, uploads } from "./operations.ts";
 
 const { values } = parseArgs({
   options: { runs: { type: "string", default: "3" }, certificates: { type: "string", default: "2000" } },
+  strict: false,
 });
 const fleet = await startFleet({ colos: ["FRA", "NRT"], minHolders: 1 });
 const ca = new TestCa();

@@ -5,7 +5,7 @@ import { timeActions } from "./actions.ts";
 import { filledFleet } from "./fleet.ts";
 
 const ROUNDS = 3;
-const { values } = parseArgs({ options: { certificates: { type: "string", default: "5000" } } });
+const { values } = parseArgs({ options: { certificates: { type: "string", default: "5000" } }, strict: false });
 
 async function measure(size: { colos: number; certificates: number }): Promise<Map<string, number[]>> {
   await using fleet = await filledFleet(size);

@@ -10,7 +10,7 @@ const { values } = parseArgs({
   options: { only: { type: "string" }, rounds: { type: "string" }, seconds: { type: "string" } },
   strict: false,
 });
-const effort = { rounds: Number(values.rounds ?? 3), seconds: Number(values.seconds ?? 2) };
+const effort = { rounds: Number(values.rounds ?? 5), seconds: Number(values.seconds ?? 2) };
 const PARTS = [
   { name: "warm", run: warmSigning, needs: ["wrk", "vault"] },
   { name: "spread", run: spreadSigning, needs: ["wrk"] },
