@@ -1,14 +1,16 @@
-// The shipped WASM against native CIRCL, in turn on the same inputs: `node bench/abe/index.ts [SAMPLES]`.
+// The shipped WASM against native CIRCL, in turn on the same inputs. `--samples N`.
 import { deepStrictEqual } from "node:assert";
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
 import { AttributeKey, setup } from "../../sdk/abe.ts";
 import { base64, Circl, type Timed } from "../../tests/abe/circl.ts";
 import { machine, median, printTable, ratio, summary } from "../report.ts";
 import { CASES, type Case, COLO, withLabels } from "./cases.ts";
 
-const SAMPLES = Number(process.argv[2] ?? 5);
+const { values } = parseArgs({ options: { samples: { type: "string", default: "5" } }, strict: false });
+const SAMPLES = Number(values.samples);
 /** Enough for V8 to optimise the code, and for a master key to take an attribute as recurring. */
 const WARM_UPS = 3;
 const MESSAGE = randomBytes(32);

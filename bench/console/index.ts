@@ -29,13 +29,8 @@ const POLICIES = [
   "region: AFR",
 ];
 
-const { positionals, values } = parseArgs({
-  allowPositionals: true,
-  strict: false,
-  options: { fleet: { type: "string" } },
-});
-const path = typeof values.fleet === "string" ? values.fleet : positionals[0];
-const fleetFile = path ? readFileSync(path, "utf8") : generatedFleet(339);
+const { values } = parseArgs({ options: { fleet: { type: "string" } }, strict: false });
+const fleetFile = typeof values.fleet === "string" ? readFileSync(values.fleet, "utf8") : generatedFleet(339);
 const colos = readFleetFile(fleetFile);
 
 async function reportWeight(page: Page, link: string): Promise<void> {
