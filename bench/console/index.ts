@@ -1,4 +1,4 @@
-// The first page's weight, and keystroke to repainted map: `node bench/console/index.ts [FLEET_FILE]`.
+// The first page's weight, and keystroke to repainted map. `--fleet FILE`.
 import { deepStrictEqual, ok } from "node:assert";
 import { readFileSync } from "node:fs";
 import { extname } from "node:path";
@@ -114,7 +114,7 @@ async function reportTyping(page: Page): Promise<void> {
   ok(samples.every((sample) => sample > 0));
   const p95 = quantile(samples, 0.95);
   printTable(
-    `Keystroke to repainted map, ${colos.length} ${path ? "colos" : "generated colos"}, 1440 by 900, no GPU`,
+    `Keystroke to repainted map, ${colos.length} ${values.fleet ? "colos" : "generated colos"}, 1440 by 900, no GPU`,
     ["Keys", "Median", "p95", "p95 of 50 ms"],
     [[String(samples.length), summary(samples, "ms"), `${figure(p95)} ms`, ratio(p95 / TARGET_MS, { atMost: 1 })]],
   );
