@@ -130,18 +130,20 @@ export function list(
   const hasStatus = `AND ? = CASE WHEN expires_on <= ? THEN 'expired' WHEN ${proved} THEN 'active' ELSE 'pending' END`;
   const from = `certificates WHERE zone = ? ${status ? hasStatus : ""}`;
   const bindings = status ? [zone, status, control.now()] : [zone];
-  const onPage = `(SELECT id, hosts FROM ${from} ORDER BY serial LIMIT ? OFFSET ?)`;
+  const onPage = `(SELECT serial, hosts FROM ${from} ORDER BY serial LIMIT ? OFFSET ?)`;
   const pageBindings = [...bindings, per_page, (page - 1) * per_page];
   // A numbered page cannot be cut short, or the next would skip what was left out.
   const fitting = db.rowsThatFit(per_page, "hosts", onPage, ...pageBindings);
   if (fitting < per_page)
     throw new Refusal("bad_request", `this page lists too many hostnames; ask for a per_page of ${fitting} or fewer`);
-  const ids = db.column<string>(`SELECT id FROM ${onPage}`, ...pageBindings);
+  const serials = db.column<number>(`SELECT serial FROM ${onPage}`, ...pageBindings);
   const total = status
     ? db.count(from, ...bindings)
     : (db.value<number>("SELECT certificates FROM zones WHERE id = ?", zone) ?? 0);
   // One row at a time, so that the page's chains are never all in memory.
-  return { result: ids.map((id) => describeCertificate(control, requireCertificate(control, zone, id))), total };
+  const rowAt = (serial: number): CertificateRow =>
+    db.first("SELECT * FROM certificates WHERE serial = ?", serial) as CertificateRow;
+  return { result: serials.map((serial) => describeCertificate(control, rowAt(serial))), total };
 }
 
 export function prioritise(
