@@ -14,15 +14,13 @@ const CONTROL_FD = 3;
 const DRAIN_MS = 5000;
 const V8_FLAGS = [
   // Left alone, V8 lets garbage grow to five times what an isolate holds.
-  "--max-semi-space-size=4",
-  "--heap-growing-percent=25",
+  "--optimize-for-size",
   // Or a collection waits for threads that busy cores have no time for.
   "--single-threaded-gc",
   // Pairings are too rare to become hot, so they are optimised after their first use.
   "--no-wasm-dynamic-tiering",
-  // Compiling at start-up takes a few megabytes, and spares the first requests.
+  // Compiling at start-up takes a megabyte, and spares the first requests.
   "--no-lazy",
-  "--always-sparkplug",
 ];
 /** Any flag voids workerd's precompiled built-ins. That costs each isolate a few milliseconds, and this warning. */
 const VOID_CACHE_WARNING = "compile cache failed its compatibility check";
