@@ -61,13 +61,18 @@ export class Control extends DurableObject<Env> {
     } catch (error) {
       logFailure("reconcile_failed", error);
     }
-    if (!this.#woken && next < Infinity) await this.ctx.storage.setAlarm(next);
+    if (!this.#woken && next < Infinity) await this.#setAlarm(next);
   }
 
   #wake(): void {
     if (this.#woken) return;
     this.#woken = true;
-    void this.ctx.storage.setAlarm(Date.now());
+    void this.#setAlarm(Date.now());
+  }
+
+  /** Never for this very millisecond: the runtime drops an alarm that has the time of the one that is running. */
+  #setAlarm(time: number): Promise<void> {
+    return this.ctx.storage.setAlarm(Math.max(time, Date.now() + 1));
   }
 
   #open(): Promise<{ control: ControlPlane; app: Hono }> {
