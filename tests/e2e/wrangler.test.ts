@@ -24,10 +24,14 @@ const offline = {
 const wrangler = (...args: string[]) =>
   scratch.own(launch([packagePath("node_modules/.bin/wrangler"), ...args], { cwd: scratch.folder, env: offline }));
 
-async function wranglerDev(port: number, ...args: string[]) {
+/** Wrangler picks ports of its own some time before it binds them, so another test's connection can take one. */
+async function wranglerDev(port: number, args: string[] = [], triesLeft = 2) {
   const running = wrangler("dev", "--port", `${port}`, "--inspector-port", `${await freePort()}`, ...args);
-  await eventually(() => expect(Object.values(running.output()).join()).toContain("Ready on"), 150_000);
-  return running;
+  const output = () => Object.values(running.output()).join();
+  await eventually(() => expect(output()).toMatch(/Ready on|Address already in use/), 150_000);
+  if (output().includes("Ready on") || triesLeft === 0) return expect(output()).toContain("Ready on");
+  await running.stop();
+  await wranglerDev(port, args, triesLeft - 1);
 }
 
 beforeAll(() => copyCheckout(scratch.folder));
@@ -49,7 +53,7 @@ test("`wrangler dev` runs control with hot reload, and a second one joins as a c
   const url = `http://127.0.0.1:${coloPort}`;
   const { token } = await json("colo", "add", "FRA", ...placeOf("FRA"), "--url", url);
   writeFileSync(scratch.path("deploy/cloudflare/.dev.vars"), `ENROLMENT_TOKEN=${token}\nCONTROL_URL=${api}`);
-  await wranglerDev(coloPort, ...RELAY_CONFIG);
+  await wranglerDev(coloPort, RELAY_CONFIG);
   await eventually(async () => expect(await (await fetch(`${url}/readyz`)).json()).not.toHaveProperty("error"));
 
   const issued = ca.issue(["wrangler.example"]);
