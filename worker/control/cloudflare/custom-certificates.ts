@@ -130,13 +130,17 @@ export function list(
   const hasStatus = `AND ? = CASE WHEN expires_on <= ? THEN 'expired' WHEN ${proved} THEN 'active' ELSE 'pending' END`;
   const from = `certificates WHERE zone = ? ${status ? hasStatus : ""}`;
   const bindings = status ? [zone, status, control.now()] : [zone];
-  const onPage = `(SELECT serial, hosts FROM ${from} ORDER BY serial LIMIT ? OFFSET ?)`;
-  const pageBindings = [...bindings, per_page, (page - 1) * per_page];
+  const serials = db.column<number>(
+    `SELECT serial FROM ${from} ORDER BY serial LIMIT ? OFFSET ?`,
+    ...bindings,
+    per_page,
+    (page - 1) * per_page,
+  );
+  const onPage = "certificates WHERE serial IN (SELECT value FROM json_each(?)) ORDER BY serial";
   // A numbered page cannot be cut short, or the next would skip what was left out.
-  const fitting = db.rowsThatFit(per_page, "hosts", onPage, ...pageBindings);
+  const fitting = db.rowsThatFit(per_page, "hosts", onPage, JSON.stringify(serials));
   if (fitting < per_page)
     throw new Refusal("bad_request", `this page lists too many hostnames; ask for a per_page of ${fitting} or fewer`);
-  const serials = db.column<number>(`SELECT serial FROM ${onPage}`, ...pageBindings);
   const total = status
     ? db.count(from, ...bindings)
     : (db.value<number>("SELECT certificates FROM zones WHERE id = ?", zone) ?? 0);
